@@ -1,0 +1,47 @@
+project('heddle', 'c',
+  version: '0.1.0',
+  meson_version: '>=1.0',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=release'])
+
+cc = meson.get_compiler('c')
+add_project_arguments('-D_GNU_SOURCE', '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes',
+  '-Wvla', '-Wno-missing-field-initializers', '-ffp-contract=off', language: 'c')
+
+re2c = find_program('re2c')
+lemon = find_program('lemon')
+math = cc.find_library('m')
+threads = dependency('threads')
+# xxHash is used as a header alone, so programs that Heddle builds do not depend on it.
+xxhash = dependency('libxxhash').partial_dependency(compile_args: true, includes: true)
+includes = include_directories('include', 'src', '.')
+
+# Each folder adds its sources, generated ones included.
+library_sources = []
+subdir('src/base')
+subdir('rt/include')
+subdir('src/lex')
+subdir('src/ir')
+subdir('src/ptx')
+subdir('src/parse')
+subdir('src/sema')
+subdir('src/opt')
+subdir('src/be_ptx')
+subdir('src/be_amdgcn')
+subdir('src/host')
+subdir('src/api')
+
+# Every internal symbol, for the tools, the tests and the simulators.
+heddle_core = static_library('heddle_core', library_sources,
+  include_directories: includes,
+  dependencies: [xxhash, math],
+  gnu_symbol_visibility: 'hidden',
+  pic: true)
+heddle_core_dep = declare_dependency(
+  link_with: heddle_core, include_directories: includes, dependencies: [math])
+
+runtime_sources = []
+subdir('rt/sim')
+subdir('rt/device')
+subdir('rt/cudart')
+subdir('tools')
+subdir('tests')
