@@ -1,0 +1,7 @@
+// What CUDA adds to C++ in device code. The host pass reads it too, for the declarations.
+#pragma once
+#include <heddle/atomics.h>
+#include <heddle/integer.h>
+#include <heddle/memory.h>
+#include <heddle/min_max.h>
+#include <heddle/threads.h>
