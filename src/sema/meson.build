@@ -1,0 +1,5 @@
+subdir('expr')
+subdir('layout')
+subdir('mangle')
+subdir('constant')
+subdir('lower')
