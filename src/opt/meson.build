@@ -1,0 +1,1 @@
+library_sources += files('context.c', 'dead.c', 'pipeline.c')

@@ -1,0 +1,67 @@
+// What a pass works with. Before and after each pass the blocks are in ir_order_blocks' order.
+#pragma once
+#include "ir/analysis.h"
+#include "ir/build.h"
+#include "opt/expand.h"
+#include "opt/pass.h"
+
+// What the passes do differently for each family of targets.
+typedef struct OptTuning {
+  OptAlignments alignments;
+  bool has_wide_multiply_add; // a pointer plus a scaled 32-bit index is one instruction
+} OptTuning;
+
+// What the inliner knows of each function.
+typedef struct OptCallee {
+  uint32_t size;       // in instructions; 0 until it has been prepared for inlining
+  uint32_t references; // in the whole module, before any inlining
+  bool recursive;      // every cycle of calls has at least one such function
+} OptCallee;
+
+typedef struct OptRuleIndex OptRuleIndex;
+
+typedef struct Opt {
+  IrFunction *fn;
+  Arena *scratch; // cleared after each pass
+  const OptTuning *tuning;
+  const OptOptions *options;
+  const OptCallee *callees; // by function index
+  const OptRuleIndex *rules;
+
+  Arena graph_arena; // holds the two analyses, which last until the graph changes
+  IrDominators dominators;
+  IrLoops loops;
+} Opt;
+
+// Each returns whether it changed the function.
+#define PASS(id, name, function, summary) bool function(Opt *opt);
+#include "opt/passes.def"
+#undef PASS
+
+const IrDominators *opt_dominators(Opt *opt);
+const IrLoops *opt_loops(Opt *opt);
+
+// Renumbers the blocks and drops the analyses. A pass that changes edges must end with this.
+void opt_graph_changed(Opt *opt);
+
+// The blocks such that those which one dominates follow it directly, and forward edges go forward.
+IrBlockId *opt_dominator_order(Opt *opt);
+
+IrBlockId opt_common_dominator(const IrDominators *tree, IrBlockId a, IrBlockId b);
+
+static inline bool opt_is_const(const IrFunction *fn, IrRef ref) {
+  return ir_inst(fn, ref)->op == IR_CONST;
+}
+
+// An array with an element for each value or block that the function has now.
+#define OPT_PER_VALUE(opt, T) ARENA_ARRAY((opt)->scratch, T, (opt)->fn->value_count)
+#define OPT_PER_BLOCK(opt, T) ARENA_ARRAY((opt)->scratch, T, (opt)->fn->blocks.count)
+
+// Lengthens an array indexed by value, with zeros, until it has an element for `ref`.
+#define OPT_COVER(arena, vec, ref)                                                                 \
+  do {                                                                                             \
+    if ((ref) < (vec).count) break;                                                                \
+    VEC_RESERVE(arena, vec, (size_t)(ref) + 1);                                                    \
+    memset((vec).items + (vec).count, 0, ((vec).capacity - (vec).count) * sizeof *(vec).items);    \
+    (vec).count = (vec).capacity;                                                                  \
+  } while (0)
