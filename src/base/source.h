@@ -1,11 +1,18 @@
 // Source text and locations. Every file takes a range of one 32-bit space, so a location is a
-// single number, and lines are only counted when someone asks for one.
+// single number, and lines are only counted when someone asks for one. Each expansion of a macro
+// takes a range too, in the upper half, which mirrors the text of the macro's body.
 #pragma once
-#include "base/arena.h"
-
-typedef struct Compilation Compilation;
+#include "base/atom.h"
 
 typedef uint32_t Loc; // 0 is "nowhere"
+
+#define LOC_FIRST_EXPANDED UINT32_C(0x80000000)
+
+// The effect of a #line: from the physical line `from_line` (counted from 0), lines are renamed.
+typedef struct LineMark {
+  uint32_t from_line, line;
+  const char *path;
+} LineMark;
 
 typedef struct SourceFile {
   const char *path;
@@ -14,11 +21,20 @@ typedef struct SourceFile {
   Loc first; // the location of text[0]
   Loc included_from;
   VEC(uint32_t) line_starts;
+  VEC(LineMark) marks;
 } SourceFile;
+
+typedef struct Expansion {
+  Loc first;   // stands for `spelled`, and so on through the body
+  Loc spelled; // the start of the macro's body
+  Loc site;    // the macro's name, where it was used
+  Atom macro;
+} Expansion;
 
 typedef struct Sources {
   VEC(SourceFile *) files;
-  Loc used;
+  VEC(Expansion) expansions;
+  Loc used, expanded;
 } Sources;
 
 typedef struct SourcePosition {
@@ -30,4 +46,23 @@ typedef struct SourcePosition {
 
 // Neither string is copied, and text[size] must be zero.
 SourceFile *source_add(Compilation *compilation, const char *path, const char *text, size_t size);
+
+// A location inside a macro's body counts as the place where the outermost macro was used.
 SourcePosition source_position(Compilation *compilation, Loc loc);
+Loc source_outermost(const Compilation *compilation, Loc loc);
+SourceFile *source_file(const Compilation *compilation, Loc loc);
+
+// Gives the line after the one that holds `loc` this number, and this path unless that is null.
+void source_mark_line(Compilation *compilation, Loc loc, uint32_t line, const char *path);
+
+// Records one use of a macro whose body covers `size` bytes, and returns what to add to the
+// locations of the body's tokens.
+Loc source_expand(Compilation *compilation, Atom macro, Loc site, Loc spelled, uint32_t size);
+
+// Null unless the location is inside a macro's body.
+const Expansion *source_expansion(const Compilation *compilation, Loc loc);
+
+// The length of the UTF-8 byte order mark that the text begins with: 3 or 0.
+static inline unsigned source_mark_length(const char *text) {
+  return strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3;
+}

@@ -26,3 +26,6 @@ bool lexer_skip_to_directive(Lexer *lexer);
 // If `<name>` or `"name"` comes next on this line, reads it as a header's name, delimiters
 // included. Otherwise returns 0.
 Atom lexer_header_name(Lexer *lexer);
+
+// The kind of token that an identifier's or keyword's spelling makes.
+TokenKind lexer_word_kind(Atom word, bool cxx20);

@@ -22,6 +22,9 @@ typedef struct PreprocessOptions {
   // only when an #if tests a macro of an unopened header whose value is not built in. May be null.
   const char *(*host_macros)(void *user, const char *source);
   void *user;
+  // Set if the host compiler or its flags (-ccbin, -fopenmp, -march) may predefine other macros
+  // than the compiler that built Heddle: `host_macros` then supplies the predefined ones too.
+  bool host_is_custom;
 
   // Searched in this order: the includer's folder (for "name"), `include_paths`, the built-in
   // headers, the known system headers (which are not opened), `system_paths`.
@@ -39,7 +42,7 @@ typedef struct PreprocessOptions {
 
   unsigned standard;       // 11, 14, 17 or 20; 0 means 17
   const char *date, *time; // for __DATE__ and __TIME__, without quotes; null for the epoch
-  bool keeps_pragmas;      // for preprocess_print: every pragma stays, as `#` `pragma` ...
+  bool keeps_pragmas;      // for preprocess_print: pragmas stay, and no token is split
 } PreprocessOptions;
 
 typedef struct Preprocessed {

@@ -15,6 +15,7 @@ typedef enum TokenKind {
   TOKEN_STRAY,     // a character that starts no token, or an unmatched quote
   // `#pragma unroll E` arrives as this token and `( E )`; the brackets are empty without a count.
   TOKEN_PRAGMA_UNROLL,
+  TOKEN_PRAGMA, // the text of a whole pragma; only with `keeps_pragmas`
   TOKEN_KIND_COUNT
 } TokenKind;
 

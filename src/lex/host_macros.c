@@ -1,0 +1,105 @@
+// Keeps the device pass in agreement with the host compiler about macros, though it does not open
+// the host's headers: where an #if tests a name that one of them may define, the host is asked.
+#include <stdlib.h>
+
+#include "lex/built_in.h"
+#include "lex/internal.h"
+
+// Both tables' rows begin with the offset of a name.
+static int compare_name(const void *name, const void *row) {
+  return strcmp(name, host_text + *(const uint32_t *)row);
+}
+
+int pp_known_header(const char *name) {
+  const KnownHeader *header =
+      bsearch(name, known_headers, known_header_count, sizeof *header, compare_name);
+  return header ? (int)(header - known_headers) : -1;
+}
+
+void pp_note_unopened(Preprocessor *pp, int header) {
+  VEC_EACH (earlier, pp->unopened)
+    if (*earlier == header) return;
+  VEC_PUSH(pp->arena, pp->unopened, (uint16_t)header);
+}
+
+static const char *ask_host(Preprocessor *pp, const char *source) {
+  const PreprocessOptions *options = pp->options;
+  if (!options->host_macros) return NULL;
+  Atom key = atom_of(pp->compilation, source);
+  const char *answer = map_get_pointer(&pp->host_answers, key);
+  if (answer) return answer;
+  answer = options->host_macros(options->user, source);
+  if (!answer) return NULL;
+  answer = arena_string(&pp->compilation->arena, answer, strlen(answer));
+  map_put_pointer(pp->arena, &pp->host_answers, key, answer);
+  return answer;
+}
+
+const char *pp_predefined_macros(Preprocessor *pp) {
+  const char *answer = pp->options->host_is_custom ? ask_host(pp, "") : NULL;
+  if (answer) return answer;
+  unsigned standard = pp->options->standard ? pp->options->standard : 17;
+  return host_text + host_predefined[(standard >= 14) + (standard >= 17) + (standard >= 20)];
+}
+
+// Where the name stands in its #define line in a list of such lines, or null.
+static const char *find_definition(const char *definitions, const char *name) {
+  size_t length = strlen(name), directive = strlen("#define ");
+  for (const char *at = definitions; (at = strstr(at, name)); at++)
+    if ((size_t)(at - definitions) >= directive &&
+        !strncmp(at - directive, "#define ", directive) && strchr(" (\n", at[length]))
+      return at;
+  return NULL;
+}
+
+bool pp_host_accepts(Preprocessor *pp, const char *condition) {
+  const char *answer = ask_host(
+      pp, arena_format(pp->arena, "#if %s\n#define __HEDDLE_ACCEPTS\n#endif\n", condition));
+  return answer && find_definition(answer, "__HEDDLE_ACCEPTS");
+}
+
+// The first unopened header that may define the name and came after any #undef of it, or -1.
+static int possible_definer(const Preprocessor *pp, Token name) {
+  const KnownMacro *macro =
+      bsearch(pp_spelling(pp, name), known_macros, known_macro_count, sizeof *macro, compare_name);
+  if (!macro) return -1;
+  uint64_t undefined_at = map_get(&pp->undefined, name.atom);
+  for (uint32_t i = 0; i < pp->unopened.count; i++) {
+    unsigned header = pp->unopened.items[i];
+    if (known_header_sets[macro->headers][header / 64] >> header % 64 & 1)
+      return i + 1 < undefined_at ? -1 : (int)header;
+  }
+  return -1;
+}
+
+// Clang and GCC 14 have these operators, and no list of macros shows them.
+static bool is_host_operator(Preprocessor *pp, Token name) {
+  const char *spelling = pp_spelling(pp, name);
+  if (strcmp(spelling, "__has_feature") != 0 && strcmp(spelling, "__has_extension") != 0)
+    return false;
+  if (pp->options->host_is_custom)
+    return pp_host_accepts(pp, arena_format(pp->arena, "defined %s", spelling));
+  return host_has_feature_operators;
+}
+
+Macro *pp_consult_host(Preprocessor *pp, Token name) {
+  if (pp->file_flags) return NULL;
+  if (is_host_operator(pp, name)) pp_define_special_macro(pp, name.atom, MACRO_HAS_FEATURE);
+  int definer = possible_definer(pp, name);
+  if (definer < 0) return pp_macro(pp, name.atom);
+  Text source = {.arena = pp->arena};
+  VEC_EACH (header, pp->unopened)
+    text_format(&source, "#include <%s>\n", host_text + known_headers[*header].name);
+  const char *answer = ask_host(pp, text_string(&source)), *spelling = pp_spelling(pp, name);
+  if (!answer)
+    diag_fatal(pp->compilation, name.loc,
+               "cannot tell whether <%s> defines '%s' without running the host compiler",
+               host_text + known_headers[definer].name, spelling);
+  const char *definition = find_definition(answer, spelling);
+  if (!definition) return NULL;
+  size_t length = strcspn(definition, "\n");
+  const char *line = arena_string(&pp->compilation->arena, definition, length);
+  name.loc = source_add(pp->compilation, "<host headers>", line, length)->first;
+  pp_define(pp, NULL, name, true);
+  return pp_macro(pp, name.atom);
+}

@@ -1,0 +1,1 @@
+executable('preprocess-file', 'preprocess_file.c', dependencies: heddle_core_dep)
