@@ -1,0 +1,2 @@
+subdir('isa')
+subdir('object')

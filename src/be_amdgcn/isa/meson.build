@@ -1,0 +1,1 @@
+library_sources += files('check.c', 'coding.c', 'print.c', 'table.c')
