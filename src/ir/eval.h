@@ -4,7 +4,8 @@
 
 // Computes a pure operation whose operands and result have at most 64 bits. `operand` is the first
 // operand's type, and `imm` the instruction's. Returns false where the target decides the result:
-// approximations, special registers, address spaces, and division by zero.
+// approximations, special registers, address spaces, and division by zero; and for f64 arithmetic
+// in a directed rounding mode.
 bool ir_evaluate(IrOperation operation, IrType type, IrType operand, const uint64_t *args,
                  uint64_t imm, uint64_t *result);
 

@@ -12,7 +12,7 @@ typedef struct IrSsaPhi {
 typedef struct IrSsa {
   IrFunction *fn;
   Arena *arena;
-  Map at_end, at_start; // by variable and block
+  Map at_end; // by variable and block
   VEC(IrSsaPhi) phis;
 } IrSsa;
 
