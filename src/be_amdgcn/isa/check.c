@@ -41,7 +41,8 @@ static unsigned alu_source_kinds(AmdChip chip, const AmdInst *inst, unsigned ind
                : scalar;
   if (info->flags & AMD_CROSS_LANE || inst->op == AMD_V_SWAP_B32) return VGPR;
   if (info->dst == AMD_S32) return scalar;
-  if (shuffled && (index == 0 || (index == 1 && chip != AMD_GFX1201))) return VGPR;
+  if (shuffled && (index == 0 || (index == 1 && (chip != AMD_GFX1201 || info->format != AMD_VALU))))
+    return VGPR;
   if (index == 2 && info->flags & AMD_LITERAL_1) return VGPR;
   return VGPR | scalar;
 }
@@ -92,7 +93,7 @@ static unsigned constant_bus_reads(AmdChip chip, const AmdInst *insts, unsigned 
                                                              : AMD_OFF;
       if (reg >= AMD_V0 || reg == AMD_NULL || amd_is_inline_constant(reg)) continue;
       if (reg == AMD_M0 && inst->op == AMD_V_WRITELANE_B32 && i == 1) continue;
-      unsigned dwords = i < 3 ? amd_src_dwords(chip, inst, i) : amd_type_dwords(chip, AMD_MASK);
+      unsigned dwords = i < 3 ? amd_src_dwords(chip, inst, i) : 0;
       unsigned j = 0;
       seen[reads] = reg | dwords << 16;
       while (seen[j] != seen[reads]) j++;
@@ -108,6 +109,10 @@ static const char *check_form(AmdChip chip, const AmdInst *inst) {
                 amd_type_dwords(chip, info->src[1]) < 2 &&
                 (info->dst == AMD_MASK || amd_type_dwords(chip, info->dst) == 1) &&
                 !(info->flags & (AMD_CROSS_LANE | AMD_LITERAL_1 | AMD_LITERAL_2));
+  narrow &= info->dst != AMD_S32 && inst->op != AMD_V_SWAP_B32 &&
+            inst->op != AMD_V_ACCVGPR_MOV_B32 &&
+            (inst->op < AMD_V_MUL_LO_U32 || inst->op > AMD_V_MUL_HI_I32) &&
+            (inst->op < AMD_V_DIV_SCALE_F32 || inst->op > AMD_V_DIV_FIXUP_F32);
   if (inst->form == AMD_SDWA) {
     bool implied_vcc = (info->src[2] != AMD_MASK || inst->src[2] == AMD_VCC) &&
                        (inst->dst[1] == AMD_OFF || inst->dst[1] == AMD_VCC);
@@ -133,6 +138,9 @@ static const char *check_vector_alu(AmdChip chip, const AmdInst *inst) {
   bool shifts_64 = inst->op >= AMD_V_LSHLREV_B64 && inst->op <= AMD_V_ASHRREV_I64;
   if (constant_bus_reads(chip, inst, 1) > (amd_is_cdna(chip) || shifts_64 ? 1u : 2u))
     return "too many scalar operands";
+  for (unsigned i = 0; i < 3; i++)
+    if (info->src[i] == AMD_F64 && inst->src[i] == AMD_LITERAL && (inst->neg | inst->abs) >> i & 1)
+      return "a 64-bit literal takes no modifiers";
   if (info->flags & AMD_CARRY_OUT && inst->abs) return "there is no room for abs";
   if (amd_is_cdna(chip) && inst->op_sel && amd_has_short_opcode(chip, inst->op))
     return "CDNA has op_sel only where there is no 32-bit encoding";
@@ -142,6 +150,10 @@ static const char *check_vector_alu(AmdChip chip, const AmdInst *inst) {
   if (amd_is_cdna(chip) && info->flags & AMD_MATRIX && inst->src[2] >= AMD_V0 &&
       kind_of(inst->src[2]) != kind_of(inst->dst[0]))
     return "the accumulator and the result are in different files";
+  unsigned dwords = amd_dst_dwords(chip, inst, 0);
+  if (amd_is_cdna(chip) && dwords > 4 && inst->src[2] != inst->dst[0] &&
+      inst->src[2] < inst->dst[0] + dwords && inst->dst[0] < inst->src[2] + dwords)
+    return "the accumulator and the result partly overlap";
   return check_form(chip, inst);
 }
 
@@ -150,6 +162,9 @@ static const char *check_memory(AmdChip chip, const AmdInst *inst) {
   AmdRange range = amd_offset_range(chip, info->format, inst->form);
   if (info->flags & AMD_TWO_OFFSETS) range.greatest = 255;
   if (inst->imm < range.least || inst->imm > range.greatest) return "the offset is out of range";
+  AmdReg other = info->format == AMD_DS && info->src[2] ? inst->src[2] : inst->dst[0];
+  unsigned files = kind_of(inst->dst[0]) | kind_of(inst->src[1]) | kind_of(other);
+  if (files & VGPR && files & AGPR) return "the data are in different register files";
   if (info->format != AMD_VMEM) return NULL;
   if (inst->form == AMD_BUFFER && !amd_is_cdna(chip)) return "buffer accesses are for CDNA";
   if (inst->form == AMD_SCRATCH && info->flags & AMD_LOADS && info->flags & AMD_STORES)
@@ -157,16 +172,17 @@ static const char *check_memory(AmdChip chip, const AmdInst *inst) {
   if (inst->form == AMD_SCRATCH && chip == AMD_GFX90A &&
       (inst->src[0] == AMD_OFF) == (inst->src[2] == AMD_OFF))
     return "gfx90a takes exactly one scratch address";
-  if (inst->form == AMD_FLAT && ((chip == AMD_GFX90A && (inst->op == AMD_ATOMIC_ADD_F32 ||
-                                                         inst->op == AMD_ATOMIC_PK_ADD_F16))))
+  if (inst->form == AMD_BUFFER && inst->op == AMD_ATOMIC_PK_ADD_BF16)
+    return "there is no buffer form";
+  if (chip != AMD_GFX90A || inst->op < AMD_ATOMIC_ADD_F32) return NULL;
+  if (inst->form == AMD_FLAT && inst->op != AMD_ATOMIC_ADD_F64)
     return "gfx90a has this atomic for global memory only";
-  return NULL;
+  return inst->cache & AMD_SC1 ? "gfx90a's floating-point atomics have no system scope" : NULL;
 }
 
 static const char *check_one(AmdChip chip, const AmdInst *inst) {
   const AmdOpInfo *info = &amd_ops[inst->op];
-  bool dual = inst->form == AMD_DUAL_FIRST || inst->form == AMD_DUAL_SECOND;
-  if (!dual && !amd_has_op(chip, inst->op)) return "the chip lacks the operation";
+  if (!amd_has_op(chip, inst->op)) return "the chip lacks the operation";
   if ((info->format == AMD_VMEM) != (inst->form >= AMD_FLAT) ||
       (inst->form != AMD_PLAIN && info->format != AMD_VMEM && !is_vector_alu(info)))
     return "the form does not suit the operation";
@@ -182,7 +198,7 @@ static const char *check_one(AmdChip chip, const AmdInst *inst) {
   if (info->flags & AMD_ACCUMULATES && inst->src[2] != inst->dst[0])
     return "the accumulator is not the result";
   if (is_vector_alu(info)) return check_vector_alu(chip, inst);
-  if (info->flags & (AMD_LOADS | AMD_STORES)) return check_memory(chip, inst);
+  if (info->format >= AMD_SMEM) return check_memory(chip, inst);
   return inst->imm < INT16_MIN || inst->imm > UINT16_MAX ? "the constant is out of range" : NULL;
 }
 
@@ -193,8 +209,7 @@ static const char *check_pair(AmdChip chip, const AmdInst *pair) {
   for (unsigned i = 0; i < 2; i++) {
     const char *fault = check_one(chip, &pair[i]);
     if (fault) return fault;
-    if (pair[i].op != AMD_V_DOT2ACC_F32_F16 && !amd_fits_short(chip, &pair[i]))
-      return "the operands do not fit a dual-issue pair";
+    if (!amd_fits_short(chip, &pair[i])) return "the operands do not fit a dual-issue pair";
   }
   if (amd_uses_literal(&pair[0]) && amd_uses_literal(&pair[1]) &&
       pair[0].literal != pair[1].literal)

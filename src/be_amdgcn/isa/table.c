@@ -69,7 +69,6 @@ int amd_dual_opcode(AmdOp op) {
   case AMD_V_CNDMASK_B32: return 9;
   case AMD_V_MAX_F32: return 10;
   case AMD_V_MIN_F32: return 11;
-  case AMD_V_DOT2ACC_F32_F16: return 12;
   case AMD_V_ADD_NC_U32: return 16;
   case AMD_V_LSHLREV_B32: return 17;
   case AMD_V_AND_B32: return 18;

@@ -1,0 +1,1 @@
+library_sources += files('assembly.c', 'code.c', 'elf.c', 'kernel.c', 'metadata.c')

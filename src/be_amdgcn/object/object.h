@@ -66,6 +66,10 @@ AmdArgumentLayout amd_argument_layout(const AmdKernel *kernel);
 // How many waves of the kernel fit one SIMD, going by their vector registers.
 unsigned amd_waves_per_simd(AmdChip chip, unsigned vgprs, unsigned agprs);
 
+// The largest block that a kernel with so many registers can be launched with: 1024 threads need at
+// most 128 on CDNA, and 192 on RDNA, where a block may use all four SIMDs of a workgroup processor.
+unsigned amd_threads_per_block(AmdChip chip, unsigned vgprs, unsigned agprs);
+
 typedef struct AmdAddress {
   bool is_function;
   uint32_t index; // in AmdProgram.functions or .variables

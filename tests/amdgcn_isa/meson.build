@@ -1,0 +1,2 @@
+executable('amd-samples', 'samples.c', dependencies: heddle_core_dep)
+executable('amd-object', 'object.c', dependencies: heddle_core_dep)
