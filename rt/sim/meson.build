@@ -1,0 +1,19 @@
+sim_sources = files(
+  'fault.c',
+  'float.c',
+  'grid.c',
+  'heap.c',
+  'machine.c',
+  'memory.c',
+  'pool.c',
+  'print.c',
+)
+
+# The engines are optimised in every kind of build: programs run on them.
+heddle_sim = static_library('heddle_sim', sim_sources,
+  c_args: ['-fno-math-errno', '-fno-trapping-math', '-fno-strict-aliasing'],
+  dependencies: [heddle_core_dep, threads],
+  override_options: ['optimization=2'],
+  gnu_symbol_visibility: 'hidden',
+  pic: true)
+heddle_sim_dep = declare_dependency(link_with: heddle_sim, dependencies: [heddle_core_dep, threads])
