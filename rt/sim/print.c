@@ -66,7 +66,7 @@ static const char *convert(Printer *printer, const char *start) {
   bool is_integer = *at && strchr("diouxX", *at), is_wide = at > length && *length != 'h';
 
   char format[32];
-  const char *size = !is_integer ? "" : is_wide ? "ll" : "hh" + 2 - MIN_OF(at - length, 2);
+  const char *size = !is_integer ? "" : is_wide ? "ll" : &"hh"[2 - MIN_OF(at - length, 2)];
   snprintf(format, sizeof format, "%%%.*s*.*%s%c", flag_count, flags, size, *at);
   if (is_integer && is_wide)
     fprintf(printer->out, format, width, precision, (long long)next_argument(printer, 8));
