@@ -4,6 +4,7 @@ library_sources += files(
   'eval.c',
   'eval_float.c',
   'execute.c',
+  'footprint.c',
   'graph.c',
   'link.c',
   'loops.c',

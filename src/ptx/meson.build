@@ -8,3 +8,4 @@ library_sources += files(
   'scope.c',
   'token.c',
 )
+subdir('lower')

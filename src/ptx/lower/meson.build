@@ -1,0 +1,15 @@
+library_sources += files(
+  'bits.c',
+  'body.c',
+  'compare.c',
+  'convert.c',
+  'float.c',
+  'inline_asm.c',
+  'integer.c',
+  'matrix.c',
+  'memory.c',
+  'module.c',
+  'operand.c',
+  'video.c',
+  'warp.c',
+)
