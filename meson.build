@@ -16,7 +16,7 @@ xxhash = dependency('libxxhash').partial_dependency(compile_args: true, includes
 includes = include_directories('include', 'src', '.')
 
 # Each folder adds its sources, generated ones included.
-library_sources = []
+library_sources = files('src/api/target.c')
 subdir('src/base')
 subdir('rt/include')
 subdir('src/lex')
@@ -44,4 +44,9 @@ subdir('rt/sim')
 subdir('rt/device')
 subdir('rt/cudart')
 subdir('tools')
+
+# Defined here so that they are built at the top of the build folder.
+heddle_opt = executable('heddle-opt', 'tools/heddle-opt/main.c',
+  dependencies: heddle_core_dep, install: true)
+
 subdir('tests')

@@ -1,5 +1,5 @@
 fs = import('fs')
-foreach tool : ['heddle', 'heddle-opt']
+foreach tool : ['heddle']
   if fs.exists(tool / 'meson.build')
     subdir(tool)
   endif
