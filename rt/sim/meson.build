@@ -7,13 +7,17 @@ sim_sources = files(
   'memory.c',
   'pool.c',
   'print.c',
+  'race.c',
 )
+
+subdir('ptx')
 
 # The engines are optimised in every kind of build: programs run on them.
 heddle_sim = static_library('heddle_sim', sim_sources,
   c_args: ['-fno-math-errno', '-fno-trapping-math', '-fno-strict-aliasing'],
   dependencies: [heddle_core_dep, threads],
   override_options: ['optimization=2'],
+  implicit_include_directories: false,
   gnu_symbol_visibility: 'hidden',
   pic: true)
 heddle_sim_dep = declare_dependency(link_with: heddle_sim, dependencies: [heddle_core_dep, threads])
