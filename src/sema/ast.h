@@ -116,10 +116,12 @@ struct Expr {
   bool is_virtual : 1, is_array : 1, zeroes_first : 1;
   bool is_null_literal : 1; // a literal 0 or __null
   bool is_parenthesized : 1;
+  bool was_folded : 1; // sema/expr's: only the value of this constant was needed
   Loc loc;
   const Type *type;
   Expr *left, *right, *third;
   Decl *decl;
+  Decl *named; // sema/expr's: the entity that a name or member access denotes
   ExprList arguments;
   union {
     uint64_t bits;
