@@ -1,0 +1,1 @@
+library_sources += files('arithmetic.c', 'call.c', 'constant.c', 'expr.c', 'memory.c')

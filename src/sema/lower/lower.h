@@ -14,6 +14,7 @@ typedef struct LowerOptions {
   bool contract;           // --fmad
   bool flush_denormals;    // -ftz
   bool approximate_divide; // -prec-div=false
+  bool fast_divide;        // --use_fast_math
   bool approximate_sqrt;   // -prec-sqrt=false
   bool relocatable;        // -rdc: device functions are exported, and may be undefined
 
@@ -26,4 +27,4 @@ typedef struct LowerOptions {
 } LowerOptions;
 
 // Errors are diagnostics, after which the module must not be used.
-IrModule *lower_unit(Sema *sema, Roots roots, const LowerOptions *options);
+IrModule *lower_unit(Sema *sema, DeclList roots, const LowerOptions *options);
