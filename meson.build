@@ -46,6 +46,11 @@ subdir('rt/cudart')
 subdir('tools')
 
 # Defined here so that they are built at the top of the build folder.
+heddle = executable('heddle', command_sources,
+  c_args: command_arguments,
+  link_args: ['-no-pie', '-Wl,--unresolved-symbols=ignore-in-object-files'],
+  dependencies: heddle_core_dep,
+  install: true)
 heddle_opt = executable('heddle-opt', 'tools/heddle-opt/main.c',
   dependencies: heddle_core_dep, install: true)
 

@@ -31,6 +31,7 @@ typedef struct DeviceCopy {
   void *to;
   const void *from;
   size_t to_pitch, from_pitch, width, height;
+  bool to_device, from_device; // what the program claimed, for a device that checks
 } DeviceCopy;
 
 typedef struct DeviceFill {
@@ -104,6 +105,16 @@ typedef struct DeviceOps {
   cudaError_t (*stream_finish)(Device *, cudaStream_t, bool wait); // or cudaErrorNotReady
   cudaError_t (*stream_wait_event)(Device *, cudaStream_t, cudaEvent_t);
   cudaError_t (*stream_call)(Device *, cudaStream_t, void (*function)(void *), void *user);
+  cudaError_t (*stream_describe)(Device *, cudaStream_t, unsigned *flags, int *priority);
+  cudaError_t (*priority_range)(Device *, int *least, int *greatest);
+
+  // A driver records a stream itself, so that what other libraries put on it is recorded too. With
+  // these null the runtime records. A recording is ready to replay.
+  cudaError_t (*capture_begin)(Device *, cudaStream_t, enum cudaStreamCaptureMode);
+  cudaError_t (*capture_status)(Device *, cudaStream_t, enum cudaStreamCaptureStatus *);
+  cudaError_t (*capture_end)(Device *, cudaStream_t, void **recording);
+  cudaError_t (*replay)(Device *, void *recording, cudaStream_t);
+  void (*discard)(Device *, void *recording);
 
   cudaError_t (*event_create)(Device *, unsigned flags, cudaEvent_t *);
   cudaError_t (*event_destroy)(Device *, cudaEvent_t);
@@ -123,3 +134,7 @@ struct Device {
 // must be cheap: contexts are made by `activate`, which precedes all but `attribute`.
 Device *device_open_cuda(int ordinal);
 Device *device_open_hip(int ordinal);
+
+// A simulated device that passes for `architecture`; null if memory has run out.
+typedef struct SimEngine SimEngine;
+Device *device_open_simulator(const SimEngine *engine, const char *architecture);

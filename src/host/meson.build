@@ -1,0 +1,8 @@
+library_sources += files(
+  'assembly.c',
+  'device_tokens.c',
+  'embed.c',
+  'lambda.c',
+  'reader.c',
+  'rewrite.c',
+)

@@ -1,0 +1,14 @@
+// The runtime API, for C and C++.
+#pragma once
+#ifndef __CUDA_RUNTIME_API_H__
+#define __CUDA_RUNTIME_API_H__ // programs test this name
+#endif
+
+#define CUDART_VERSION 13000
+
+#include "driver_types.h"
+
+// Device code can call none of it, so the device pass does not read it.
+#ifndef __CUDA_ARCH__
+#include "heddle/runtime_calls.h"
+#endif

@@ -1,0 +1,313 @@
+// Compiles one source file: its device half through the library, and the rest through the host's
+// compiler. heddle.h lists the steps.
+#include <stdio.h>
+
+#include "command.h"
+
+InputKind input_kind(const Options *options, const char *input) {
+  static const struct {
+    const char *suffix, *language;
+    InputKind kind;
+  } kinds[] = {
+      {".cu", "cu", INPUT_CUDA},  {".cpp", "c++", INPUT_CXX}, {".cc", "c++", INPUT_CXX},
+      {".cxx", "c++", INPUT_CXX}, {".C", "c++", INPUT_CXX},   {".c", "c", INPUT_C},
+      {".ptx", "ptx", INPUT_PTX}, {".ir", "ir", INPUT_IR},
+  };
+  const char *suffix = path_suffix(input);
+  if (*input == '-' || equal(suffix, ".o") || equal(suffix, ".a") || equal(suffix, ".obj") ||
+      equal(suffix, ".so") || strstr(input, ".so."))
+    return INPUT_LINKED;
+  for (size_t i = 0; i < COUNT_OF(kinds); i++)
+    if (options->language ? equal(options->language, kinds[i].language)
+                          : equal(suffix, kinds[i].suffix))
+      return kinds[i].kind;
+  if (options->language) fail("unknown language '%s' after -x", options->language);
+  fail("cannot tell what '%s' is from its suffix; name its language with -x", input);
+}
+
+// ---- The host compiler ----
+
+static void add_pairs(Words *command, const char *flag, Words values) {
+  EACH(value, values) WORDS_ADD(command, flag, value);
+}
+
+Words host_command(const Options *options, bool preprocesses, bool is_c) {
+  Words command = {0};
+  words_push(&command, toolkit_host_compiler(options));
+  // nvcc's default is C++17, and CUDA programs rely on GNU extensions being on.
+  if (!is_c)
+    words_push(&command, format("-std=%s", options->standard ? options->standard : "gnu++17"));
+  words_extend(&command, options->host);
+  if (!preprocesses) return command;
+  words_extend(&command, options->macros);
+  add_pairs(&command, "-I", options->include_paths);
+  WORDS_ADD(&command, "-isystem", toolkit()->include);
+  add_pairs(&command, "-isystem", options->system_paths);
+  return command;
+}
+
+void host_assemble(const Options *options, const HeddleResult *assembly, const char *name,
+                   const char *object) {
+  size_t size;
+  const char *text = heddle_output(assembly, &size), *path = file_temporary(name, ".unit.s");
+  file_write(path, text, size);
+  Words command = {0};
+  words_push(&command, toolkit_host_compiler(options));
+  EACH(flag, options->host)
+  if (starts_with(flag, "-Wa,") || starts_with(flag, "-B") || starts_with(flag, "--target="))
+    words_push(&command, flag);
+  WORDS_ADD(&command, "-c", path, "-o", object);
+  file_begin_output(object);
+  process_run(command);
+  file_commit();
+}
+
+// ---- Dependencies ----
+
+typedef struct Source {
+  const Options *options;
+  const char *input, *output;
+  HeddleFile file;
+  const char *host_rule; // the file to which the host compiler writes its dependencies
+} Source;
+
+static bool wants_rule(const Options *options) {
+  return options->writes_dependencies || options->mode == MODE_DEPENDENCIES;
+}
+
+static const char *escaped_for_make(const char *path) {
+  char *escaped = checked(calloc(2, strlen(path) + 1)), *end = escaped;
+  for (; *path; *end++ = *path++)
+    if (strchr(" #$", *path)) *end++ = *path == '$' ? '$' : '\\';
+  return escaped;
+}
+
+static const char *object_name(const Source *source) {
+  bool named = source->options->mode == MODE_COMPILE || source->options->mode >= MODE_HOST_SOURCE;
+  return named && source->output ? source->output : format("%s.o", path_stem(source->input));
+}
+
+static const char *rule_target(const Source *source) {
+  const char *given = source->options->dependency_target;
+  return given ? given : escaped_for_make(object_name(source));
+}
+
+static void ask_for_rule(Source *source, Words *command) {
+  const Options *options = source->options;
+  if (!wants_rule(options)) return;
+  source->host_rule = file_temporary(source->input, ".host.d");
+  WORDS_ADD(command, options->omits_system_headers ? "-MMD" : "-MD", "-MF", source->host_rule,
+            "-MT", rule_target(source));
+  if (options->adds_phony_targets) words_push(command, "-MP");
+}
+
+// The host's rule, and one for each header that only the device pass read.
+static void write_rule(const Source *source, HeddleResult *const *results, size_t count) {
+  const Options *options = source->options;
+  if (!wants_rule(options) || options->dry_run) return;
+  const char *rule = source->host_rule ? file_require(source->host_rule).data : "", *path;
+  for (size_t i = 0; i < count; i++)
+    for (size_t n = 0; (path = heddle_dependency(results[i], n)); n++) {
+      const char *name = escaped_for_make(path);
+      if (strstr(rule, format(" %s\n", name)) || strstr(rule, format(" %s ", name))) continue;
+      if (options->omits_system_headers && starts_with(path, "/usr/")) continue;
+      rule = format("%s%s: %s\n", rule, rule_target(source), name);
+      if (options->adds_phony_targets && n) rule = format("%s%s:\n", rule, name);
+    }
+  const char *object = object_name(source);
+  path = options->dependency_file ? options->dependency_file
+         : options->mode == MODE_DEPENDENCIES
+             ? source->output
+             : format("%.*s.d", (int)(path_suffix(object) - object), object);
+  file_write(path, rule, strlen(rule));
+}
+
+// ---- The host half ----
+
+static pid_t start_preprocessing(Source *source, const char *preprocessed) {
+  const Options *options = source->options;
+  Words command = host_command(options, true, false);
+  for (size_t i = 0; heddle_host_macro(i); i++)
+    words_push(&command, format("-D%s", heddle_host_macro(i)));
+  if (options->relocatable) words_push(&command, "-D__CUDACC_RDC__");
+  WORDS_ADD(&command, "-include", format("%s/cuda_runtime.h", toolkit()->include));
+  add_pairs(&command, "-include", options->forced_includes);
+  ask_for_rule(source, &command);
+  WORDS_ADD(&command, "-E", "-x", "c++", source->input, "-o", preprocessed);
+  return process_start(command);
+}
+
+static void write_host_source(const Source *source, const char *preprocessed, const char *output) {
+  if (source->options->dry_run) return;
+  HeddleJob job = device_job(source->options);
+  job.sources = &(HeddleFile){preprocessed};
+  job.source_count = 1;
+  HeddleResult *result = device_check(heddle_host_source(&job));
+  size_t size;
+  const char *text = heddle_output(result, &size);
+  file_write(output, text, size);
+  heddle_free(result);
+}
+
+// Returns the assembly.
+static const char *compile_host_half(const Source *source, const char *preprocessed) {
+  const char *plain = file_temporary(source->input, ".host.ii");
+  const char *assembly = file_temporary(source->input, ".host.s");
+  write_host_source(source, preprocessed, plain);
+  Words all = host_command(source->options, false, false), command = {0};
+  EACH(word, all) // clang warns of the preprocessor's flags here
+  if (!starts_with(word, "-I") && !starts_with(word, "-D") && !starts_with(word, "-Wl,"))
+    words_push(&command, word);
+  WORDS_ADD(&command, "-fno-lto", "-S", plain, "-o", assembly);
+  process_run(command);
+  return source->options->dry_run ? "" : file_require(assembly).data;
+}
+
+// ---- .cu files ----
+
+static HeddleResult *compile_device_half(const Source *source, const char *target,
+                                         HeddleOutput output, const char *host_assembly) {
+  const Options *options = source->options;
+  HeddleFile image = {options->device_image, .language = HEDDLE_IMAGE};
+  HeddleResult *result = device_compile(options, image.path ? &image : &source->file, 1, target,
+                                        output, host_assembly);
+  // A compile that will be repeated keeps its warnings until then.
+  return heddle_needs_host(result) && !heddle_status(result) ? result : device_check(result);
+}
+
+// Device code is compiled while the host preprocesses, which also brings its errors out at once.
+static void make_object(Source *source) {
+  const Options *options = source->options;
+  const char *preprocessed = file_temporary(source->input, ".ii");
+  pid_t preprocessor = start_preprocessing(source, preprocessed);
+  size_t count = options->dry_run ? 0 : options->targets.count;
+  if (options->device_image && count > 1) fail("--device-image takes one target");
+  HeddleOutput output =
+      options->relocatable && !options->device_image ? HEDDLE_OUTPUT_IR : HEDDLE_OUTPUT_IMAGE;
+  HeddleResult **results = checked(calloc(count + 1, sizeof *results));
+  for (size_t i = 0; i < count && !(i && heddle_needs_host(results[i - 1])); i++)
+    results[i] = compile_device_half(source, options->targets.items[i], output, NULL);
+  process_finish(preprocessor);
+
+  HeddleJob job = device_job(options);
+  job.host_assembly = compile_host_half(source, preprocessed);
+  for (size_t i = 0; i < count; i++) {
+    const char *target = options->targets.items[i];
+    if (!results[i] || heddle_needs_host(results[i])) {
+      heddle_free(results[i]);
+      results[i] = compile_device_half(source, target, output, job.host_assembly);
+    }
+    if (output == HEDDLE_OUTPUT_IMAGE) device_report(options, results[i], target);
+    if (!options->keeps) continue;
+    size_t size;
+    const void *image = heddle_output(results[i], &size);
+    const char *suffix = output ? "ir" : starts_with(target, "gfx") ? "hsaco" : "ptx";
+    file_write(file_temporary(source->input, format(".%s.%s", target, suffix)), image, size);
+  }
+  HeddleResult *unit =
+      count ? device_check(heddle_embed(&job, (const HeddleResult **)results, count)) : NULL;
+  host_assemble(options, unit, source->input, source->output);
+  write_rule(source, results, count);
+  heddle_free(unit);
+  for (size_t i = 0; i < count; i++) heddle_free(results[i]);
+}
+
+static HeddleOutput output_of(const Options *options) {
+  static const char *const stages[] = {[HEDDLE_OUTPUT_ASSEMBLY] = "asm",
+                                       [HEDDLE_OUTPUT_IR] = "ir",
+                                       [HEDDLE_OUTPUT_AST] = "ast",
+                                       [HEDDLE_OUTPUT_TOKENS] = "tokens"};
+  if (options->mode == MODE_PREPROCESS) return HEDDLE_OUTPUT_PREPROCESSED;
+  if (options->mode != MODE_EMIT) return HEDDLE_OUTPUT_IMAGE;
+  for (size_t i = 0; i < COUNT_OF(stages); i++)
+    if (stages[i] && equal(stages[i], options->emit)) return (HeddleOutput)i;
+  fail("--emit is 'tokens', 'ast', 'ir' or 'asm', not '%s'", options->emit);
+}
+
+static void assemble_ptx(const Source *source, const char *target, const void *ptx, size_t size) {
+  const Options *options = source->options;
+  const char *path = file_temporary(source->input, ".ptx");
+  file_write(path, ptx, size);
+  Words command = {0};
+  WORDS_ADD(&command, "ptxas", format("-arch=%s", target));
+  words_extend(&command, options->ptxas);
+  if (options->shows_resources) words_push(&command, "-v");
+  if (options->relocatable) words_push(&command, "-c");
+  WORDS_ADD(&command, path, "-o", source->output);
+  file_begin_output(source->output);
+  process_run(command);
+  file_commit();
+}
+
+static void make_device_output(Source *source) {
+  const Options *options = source->options;
+  const char *target = options->targets.items[0], *architecture = heddle_resolve_target(target);
+  bool is_nvidia = starts_with(architecture, "sm_");
+  if (options->targets.count > 1 && options->mode != MODE_PREPROCESS)
+    fail("output of device code alone takes one target");
+  if (options->mode == MODE_PTX && !is_nvidia)
+    fail("-ptx needs an NVIDIA target; for %s use -cubin or --emit=asm", target);
+  HeddleOutput output = output_of(options);
+  HeddleResult *result = compile_device_half(source, target, output, NULL);
+  if (heddle_needs_host(result)) {
+    const char *preprocessed = file_temporary(source->input, ".ii");
+    process_finish(start_preprocessing(source, preprocessed));
+    result = compile_device_half(source, target, output, compile_host_half(source, preprocessed));
+  }
+  size_t size;
+  const void *data = heddle_output(result, &size);
+  if (options->mode == MODE_CUBIN && is_nvidia) {
+    assemble_ptx(source, architecture, data, size);
+  } else {
+    device_report(options, result, target);
+    file_write(source->output, data, size);
+  }
+  write_rule(source, &result, 1);
+}
+
+static void make_host_output(Source *source) {
+  const char *preprocessed = file_temporary(source->input, ".ii");
+  process_finish(start_preprocessing(source, preprocessed));
+  if (source->options->mode == MODE_HOST_SOURCE)
+    write_host_source(source, preprocessed, source->output);
+  HeddleResult *result =
+      compile_device_half(source, source->options->targets.items[0], HEDDLE_OUTPUT_TOKENS, NULL);
+  write_rule(source, &result, 1);
+}
+
+// ---- Other files ----
+
+static void compile_plain(Source *source, bool is_c) {
+  const Options *options = source->options;
+  if (options->mode >= MODE_HOST_SOURCE) fail("'%s' holds no device code", source->input);
+  Words command = host_command(options, true, is_c);
+  WORDS_ADD(&command, "-D__NVCC__", "-D__CUDACC_VER_MAJOR__=13", "-D__CUDACC_VER_MINOR__=0");
+  add_pairs(&command, "-include", options->forced_includes);
+  ask_for_rule(source, &command);
+  const char *output =
+      options->mode == MODE_DEPENDENCIES ? file_temporary(source->input, ".ii") : source->output;
+  WORDS_ADD(&command, options->mode > MODE_COMPILE ? "-E" : "-c", "-x", is_c ? "c" : "c++",
+            source->input);
+  if (output) WORDS_ADD(&command, "-o", output);
+  process_run(command); // the compiler removes its own output if it fails
+  write_rule(source, NULL, 0);
+}
+
+void compile_input(const Options *options, const char *input, const char *output) {
+  InputKind kind = input_kind(options, input);
+  Source source = {options, input, output, {input}};
+  source.file.language = kind == INPUT_PTX  ? HEDDLE_PTX
+                         : kind == INPUT_IR ? HEDDLE_IR
+                                            : HEDDLE_CUDA;
+  Mode mode = options->mode;
+  if (kind == INPUT_C || kind == INPUT_CXX)
+    compile_plain(&source, kind == INPUT_C);
+  else if (mode >= MODE_PTX || mode == MODE_PREPROCESS)
+    make_device_output(&source);
+  else if (kind != INPUT_CUDA)
+    fail("'%s' has no host half: use -ptx, -cubin or --emit, or give it to --device-image", input);
+  else if (mode > MODE_COMPILE)
+    make_host_output(&source);
+  else
+    make_object(&source);
+}
