@@ -101,7 +101,9 @@ void sim_ptx_each_lane(Warp *warp, const Op *op) {
   }
 }
 
-static PtxType operand_type(const PtxInstruction *instruction, char letter) {
+PtxType sim_ptx_operand_type(const PtxInstruction *instruction, unsigned index) {
+  const char *letters = forms[instruction->opcode].types;
+  char letter = letters[MIN_OF(index, strlen(letters) - 1)];
   PtxType type = instruction->types[0];
   if (letter == 'W' && ptx_has(instruction, PTX_MOD_WIDE))
     return type_bits(type) == 16 ? PTX_B32 : PTX_B64;
@@ -122,7 +124,7 @@ SimRounding sim_ptx_rounding(const PtxInstruction *instruction) {
   }
 }
 
-static Op describe(const PtxInstruction *instruction) {
+Op sim_ptx_describe_arithmetic(const PtxInstruction *instruction, unsigned source_count) {
   const Form *form = &forms[instruction->opcode];
   Op op = {OP_ACTION, .type = instruction->types[0], .action = sim_ptx_each_lane};
   op.source_type = instruction->types[1] ? instruction->types[1] : op.type;
@@ -131,7 +133,8 @@ static Op describe(const PtxInstruction *instruction) {
   op.rounding = sim_ptx_rounding(instruction);
   op.flush = ptx_has(instruction, PTX_MOD_FTZ);
   op.saturate = ptx_has(instruction, PTX_MOD_SAT);
-  op.count = instruction->operand_count - 1;
+  op.count = source_count;
+  op.source = instruction;
   op.lane_function = is_float(op.type) ? form->on_floats : form->on_integers;
   return op;
 }
@@ -140,14 +143,13 @@ bool sim_ptx_decode_arithmetic(Decoder *decoder) {
   const PtxInstruction *instruction = decoder->instruction;
   const PtxOperand *operands = decoder->operands;
   PtxOpcode opcode = instruction->opcode;
-  const char *letters = forms[opcode].types;
-  if (!letters) return false;
-  Op op = describe(instruction);
+  if (!forms[opcode].types) return false;
+  Op op = sim_ptx_describe_arithmetic(instruction, instruction->operand_count - 1);
   if (!op.lane_function || type_bits(op.type) > 64 || type_bits(op.source_type) > 64) return false;
 
   Row rows[5];
   for (unsigned i = 1; i <= op.count; i++)
-    rows[i] = sim_ptx_source(decoder, &operands[i], operand_type(instruction, letters[i]));
+    rows[i] = sim_ptx_source(decoder, &operands[i], sim_ptx_operand_type(instruction, i));
   if (opcode == PTX_ADDC || opcode == PTX_SUBC || opcode == PTX_MADC)
     rows[++op.count] = decoder->carry;
   if (op.lane_function == sim_ptx_video || op.lane_function == sim_ptx_video_packed)
@@ -163,7 +165,7 @@ bool sim_ptx_decode_arithmetic(Decoder *decoder) {
     sim_ptx_emit(decoder, other, rows, 1 + op.count);
   }
 
-  rows[0] = sim_ptx_result(decoder, element_of(operands, 0), operand_type(instruction, letters[0]));
+  rows[0] = sim_ptx_result(decoder, element_of(operands, 0), sim_ptx_operand_type(instruction, 0));
   const char *mnemonic = atom_text(&decoder->module->compilation, instruction->mnemonic);
   bool has_third_extreme = (opcode == PTX_MIN || opcode == PTX_MAX) && op.count == 3;
   RowKernel *kernel = has_third_extreme ? NULL : sim_ptx_find_row_kernel(decoder->module, mnemonic);

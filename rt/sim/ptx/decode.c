@@ -124,42 +124,20 @@ static void decode_block(Layout *layout, uint32_t index) {
   }
 }
 
-static void note_reads(Decoder *decoder, const PtxOperand *operand) {
-  if (operand->kind == PTX_OPERAND_REGISTER) bitset_add(decoder->read_registers, operand->index);
-  if (operand->kind >= PTX_OPERAND_ADDRESS)
-    for (uint32_t i = 0; i < operand->count; i++) note_reads(decoder, &operand->elements[i]);
-}
-
-static void place_registers(Layout *layout) {
-  Decoder *decoder = &layout->decoder;
-  const PtxFunction *source = decoder->function->source;
-  decoder->registers = ARENA_ARRAY(&layout->scratch, Row, source->registers.count);
-  for (uint32_t i = 0; i < source->registers.count; i++)
-    decoder->registers[i] =
-        sim_ptx_temporary(decoder, type_bits(source->registers.items[i].type) > 32);
-  decoder->carry = sim_ptx_temporary(decoder, false);
-  layout->first_temporary = decoder->next_temporary;
-
-  decoder->read_registers = bitset_new(&layout->scratch, source->registers.count);
-  VEC_EACH (result, source->results) note_reads(decoder, result);
-  VEC_EACH (instruction, source->instructions)
-    for (uint32_t i = 1; i < instruction->operand_count; i++)
-      note_reads(decoder, &instruction->operands[i]);
-}
-
 void sim_ptx_decode_function(Kernel *kernel, Function *function) {
   Compilation *compilation = &kernel->module->compilation;
   const PtxFunction *source = function->source;
   Layout layout = {{kernel, kernel->module, &compilation->arena, function},
                    compilation_scratch(compilation)};
   Decoder *decoder = &layout.decoder;
-  place_registers(&layout);
+  layout.code = sim_ptx_order_blocks(&layout.scratch, source);
+  sim_ptx_place_registers(decoder, &layout.scratch, &layout.code);
+  layout.first_temporary = decoder->next_temporary;
   if (!source->is_kernel)
     function->signature =
         sim_ptx_decode_signature(decoder, source->results.items, source->results.count,
                                  source->parameters.items, source->parameters.count);
 
-  layout.code = sim_ptx_order_blocks(&layout.scratch, source);
   layout.starts = ARENA_ARRAY(&layout.scratch, uint32_t, layout.code.blocks.count);
   layout.latches = ARENA_ARRAY(&layout.scratch, uint32_t, layout.code.blocks.count);
   for (; layout.position < layout.code.count; layout.position++)

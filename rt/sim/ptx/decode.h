@@ -40,6 +40,9 @@ typedef struct CodeOrder {
 CodeOrder sim_ptx_order_blocks(Arena *arena, const PtxFunction *function);
 bool sim_ptx_falls_through(const PtxInstruction *instruction);
 
+// registers.c
+void sim_ptx_place_registers(Decoder *decoder, Arena *scratch, const CodeOrder *code);
+
 // operand.c
 PRINTF_LIKE(2) void sim_ptx_refuse(Decoder *decoder, const char *format, ...);
 void sim_ptx_unsupported(Decoder *decoder);
@@ -110,6 +113,8 @@ Control sim_ptx_gather;
 
 // arithmetic.c
 Action sim_ptx_each_lane; // runs `lane_function` in each active lane
+Op sim_ptx_describe_arithmetic(const PtxInstruction *instruction, unsigned source_count);
+PtxType sim_ptx_operand_type(const PtxInstruction *instruction, unsigned index);
 SimRounding sim_ptx_rounding(const PtxInstruction *instruction);
 
 // rows.c: the quick form of a common instruction, or null

@@ -49,26 +49,53 @@ static void load(Warp *warp, const Op *op) {
   warp->polled |= op->polls;
 }
 
-// The commonest load of all: words of shared memory, by a 32-bit address.
-VECTORISED static void load_shared_words(Warp *warp, const Op *op) {
+VECTORISED static void gather_shared_words(Warp *warp, const Op *op) {
   const Block *block = warp->block;
   const uint32_t *addresses = row_in(warp->frame, op->rows[0]), displacement = op->immediate;
   _Alignas(64) uint32_t offsets[LANES];
-  uint32_t all = 0, highest = 0, size = op->count * 4;
+  uint32_t all = 0, highest = 0;
   EVERY_LANE (lane) {
     offsets[lane] = addresses[lane] + displacement;
     all |= offsets[lane];
     highest = MAX_OF(highest, offsets[lane]);
   }
-  if (warp->lanes != ALL_LANES || highest >= block->shared_bytes || all & (size - 1)) {
+  if (warp->lanes != warp->frame->lanes || highest >= block->shared_bytes ||
+      all & (op->count * 4 - 1)) {
     load(warp, op);
     return;
   }
   for (unsigned i = 0; i < op->count; i++) {
     uint32_t *row = row_in(warp->frame, op->rows[1 + i]);
     const char *data = block->shared + i * 4;
-    _Pragma("GCC unroll 32") for (unsigned lane = 0; lane < LANES; lane++) row[lane] =
-        *(const uint32_t *)(data + offsets[lane]);
+    EVERY_LANE (lane) row[lane] = *(const uint32_t *)(data + offsets[lane]);
+  }
+}
+
+// The commonest load of all: words of shared memory, by a 32-bit address. Most read one place or
+// one run, and need no gathering.
+VECTORISED static void load_shared_words(Warp *warp, const Op *op) {
+  const Block *block = warp->block;
+  const uint32_t *addresses = row_in(warp->frame, op->rows[0]), first = addresses[0];
+  uint32_t unequal = 0, scattered = op->count - 1;
+  EVERY_LANE (lane) {
+    unequal |= addresses[lane] ^ first;
+    scattered |= (addresses[lane] - lane * 4) ^ first;
+  }
+  uint32_t offset = first + op->immediate, size = op->count * 4;
+  uint64_t end = (uint64_t)offset + (unequal ? ROW_BYTES : size);
+  if ((unequal && scattered) || warp->lanes != warp->frame->lanes || end > block->shared_bytes ||
+      offset & (size - 1)) {
+    gather_shared_words(warp, op);
+    return;
+  }
+  const uint32_t *words = (const uint32_t *)(block->shared + offset);
+  for (unsigned i = 0; i < op->count; i++) {
+    uint32_t *row = row_in(warp->frame, op->rows[1 + i]), word = words[i];
+    if (unequal) {
+      EVERY_LANE (lane) row[lane] = words[lane];
+    } else {
+      EVERY_LANE (lane) row[lane] = word;
+    }
   }
 }
 

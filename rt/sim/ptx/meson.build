@@ -21,6 +21,7 @@ sim_sources += files(
   'move.c',
   'operand.c',
   'order.c',
+  'registers.c',
   'rows.c',
   'rows_float.c',
   'rows_integer.c',
