@@ -12,7 +12,8 @@ static void enter(Evaluator *e, const Expr *expr) {
 static _Noreturn void unsupported(Evaluator *e, const Expr *expr) {
   e->loc = expr->loc;
   evaluator_fail(e, "it uses %s",
-                 expr->kind == EXPR_NEW      ? "'new'"
+                 expr->kind == EXPR_BUILTIN  ? "'throw'"
+                 : expr->kind == EXPR_NEW    ? "'new'"
                  : expr->kind == EXPR_DELETE ? "'delete'"
                  : expr->kind == EXPR_CAST   ? "a cast that reinterprets"
                                              : "an operation that needs the program to run");
@@ -292,8 +293,7 @@ Value evaluator_value(Evaluator *e, const Expr *expr) {
   case EXPR_CALL: return evaluator_call(e, expr, 0);
   case EXPR_DEFAULT_MEMBER: return default_member(e, expr);
   case EXPR_BUILTIN:
-    if (expr->builtin == atom_of(e->sema->compilation, "__builtin_is_constant_evaluated"))
-      return true;
+    if (expr->builtin != ATOM_THROW) return true;
     unsupported(e, expr);
   default: unsupported(e, expr);
   }

@@ -141,6 +141,11 @@ bool lower_enter(Lowerer *l, IrBlockId block) {
   return l->is_reachable = ir_block(l->fn, block)->preds.count;
 }
 
+void lower_stop(Lowerer *l, IrOp op) {
+  ir_stop(&l->b, op);
+  lower_enter(l, ir_block_new(l->fn));
+}
+
 void lower_fall_into(Lowerer *l, IrBlockId block) {
   lower_jump(l, block);
   lower_enter(l, block);

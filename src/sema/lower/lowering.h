@@ -133,6 +133,7 @@ static inline IrRef lower_get(Lowerer *l, uint32_t variable, IrType type) {
 void lower_jump(Lowerer *l, IrBlockId to);
 void lower_fork(Lowerer *l, IrRef condition, IrBlockId if_true, IrBlockId if_false);
 bool lower_enter(Lowerer *l, IrBlockId block); // whether anything leads there
+void lower_stop(Lowerer *l, IrOp op);          // trap, exit or unreachable
 void lower_fall_into(Lowerer *l, IrBlockId block);
 IrBlockId lower_begin_if(Lowerer *l, IrRef condition); // gives the block to fall into afterwards
 
@@ -195,6 +196,7 @@ void lower_clear(Lowerer *l, Place to, uint64_t size);
 IrRef lower_value(Lowerer *l, const Expr *expr); // a scalar prvalue, or a glvalue's address
 void lower_discard(Lowerer *l, const Expr *expr);
 void lower_branch(Lowerer *l, const Expr *condition, IrBlockId if_true, IrBlockId if_false);
+IrRef lower_builtin(Lowerer *l, const Expr *expr, IrType type);
 IrRef lower_null(Lowerer *l, const Type *type);
 
 // The value of a scalar constant, which need not exist on the device; or 0.

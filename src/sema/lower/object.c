@@ -231,6 +231,7 @@ static void initialize_object(Lowerer *l, Place to, const Type *type, const Expr
       initialize_elements(l, to, type->target, expr->arguments, expr->left,
                           ir_const(l->fn, IR_I64, type->length));
     break;
+  case EXPR_BUILTIN: lower_builtin(l, expr, IR_VOID); break;
   case EXPR_ARRAY_COPY: copy_elements(l, to, expr); break;
   case EXPR_DEFAULT_MEMBER: {
     IrRef self = l->around.self;

@@ -51,8 +51,7 @@ static IrRef emit(Lowerer *l, const Decl *function, uint32_t count, IrRef *opera
   IrType result = lower_type(l->sema, function->type->target), type = result;
   if (intrinsic.space) return cast_space(l, intrinsic.space, operands[0], result);
   if (ir_op_has(operation.op, IR_TRAIT_ENDS_BLOCK)) {
-    ir_stop(&l->b, operation.op);
-    lower_enter(l, ir_block_new(l->fn));
+    lower_stop(l, operation.op);
     return 0;
   }
   bool fills = operation.op == IR_MEMCPY || operation.op == IR_MEMSET;

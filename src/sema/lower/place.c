@@ -181,6 +181,7 @@ static Place unqualified_place(Lowerer *l, const Expr *expr) {
   case EXPR_LET: return lower_place(l, lower_prefix(l, expr));
   case EXPR_BOUND:
     return lower_object_at(l, (IrRef)map_get(&l->bound, (uintptr_t)expr->left), expr->type);
+  case EXPR_BUILTIN: return lower_object_at(l, lower_builtin(l, expr, IR_PTR), expr->type);
   case EXPR_ELEMENT: return l->around.element;
   case EXPR_ASSIGN: return assign(l, expr);
   case EXPR_UPDATE: return lower_update(l, expr, &(IrRef){0});

@@ -292,10 +292,11 @@ static void destroy(Lowerer *l, const Expr *expr) {
   }
 }
 
-static IrRef builtin(Lowerer *l, const Expr *expr) {
-  if (expr->builtin == atom_of(l->sema->compilation, "__builtin_is_constant_evaluated"))
-    return lower_zero(l, IR_I1);
-  sema_error(l->sema, expr->loc, "%N is not supported in device code", expr->builtin);
+// Either __builtin_is_constant_evaluated, or a `throw` in a constexpr function.
+IrRef lower_builtin(Lowerer *l, const Expr *expr, IrType type) {
+  if (expr->builtin != ATOM_THROW) return lower_zero(l, IR_I1);
+  lower_stop(l, IR_TRAP);
+  return type ? ir_undef(l->fn, type) : 0;
 }
 
 IrRef lower_value(Lowerer *l, const Expr *expr) {
@@ -343,7 +344,7 @@ IrRef lower_value(Lowerer *l, const Expr *expr) {
   case EXPR_DELETE: lower_delete(l, expr); return 0;
   case EXPR_DESTROY: destroy(l, expr); return 0;
   case EXPR_STATEMENTS: return lower_statements(l, expr, WANT_VALUE, NULL);
-  case EXPR_BUILTIN: return builtin(l, expr);
+  case EXPR_BUILTIN: return lower_builtin(l, expr, lower_type(l->sema, expr->type));
   default:
     sema_error(l->sema, expr->loc, "internal compiler error: expression %d has no value",
                expr->kind);
