@@ -3,7 +3,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-// Heddle's own headers, from rt/include (embed_headers.py). Sorted by name.
+// Heddle's own headers, from rt/include, as pack/ leaves them: most declarations are taken out, and
+// `#pragma declarations GROUP` stands where each run of them was. Sorted by name.
 typedef struct EmbeddedHeader {
   uint32_t name, text, size; // the first two are offsets in embedded_text
 } EmbeddedHeader;
@@ -11,6 +12,23 @@ typedef struct EmbeddedHeader {
 extern const char embedded_text[];
 extern const EmbeddedHeader embedded_headers[];
 extern const uint32_t embedded_header_count;
+
+// A declaration taken out of a header, with the library's macros expanded. In source order.
+typedef struct LibraryDeclaration {
+  uint32_t text, line;
+  uint32_t group;
+} LibraryDeclaration;
+
+// A name, and the declarations that a program may need if it mentions that name.
+typedef struct LibraryName {
+  uint32_t hash, text;
+  uint32_t first, count; // in library_references
+} LibraryName;
+
+extern const LibraryDeclaration library_declarations[];
+extern const uint32_t library_references[];
+extern const LibraryName library_names[]; // a hash table with linear probing; `count` is 0 if free
+extern const uint32_t library_declaration_count, library_group_count, library_name_mask;
 
 // What the host compiler's headers define (survey_host.py). Both tables are sorted by name.
 enum { KNOWN_HEADER_LIMIT = 320 };

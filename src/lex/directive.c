@@ -124,6 +124,7 @@ static void message_directive(Preprocessor *pp, Token directive) {
 }
 
 void pp_directive(Preprocessor *pp, Token hash) {
+  if (pp->observer && pp->observer(pp, hash)) return;
   pp->lexer.in_directive = true;
   Token directive = lexer_next(&pp->lexer), name;
   if (opens_conditional(directive.atom) || starts_branch(directive.atom) ||

@@ -1,4 +1,4 @@
-"""Embeds every header under rt/include in the library, and copies them for the host compiler.
+"""Embeds every header under rt/include in pack-headers, and copies them for the host compiler.
 
 Usage: embed_headers.py HEADER_FOLDER COPY_FOLDER OUTPUT.c DEPFILE
 """
@@ -8,6 +8,13 @@ import sys
 
 sys.dont_write_bytecode = True
 from c_text import TextPool, table  # noqa: E402
+
+EMPTY_INDEX = """
+const LibraryDeclaration library_declarations[1];
+const uint32_t library_references[1];
+const LibraryName library_names[1];
+const uint32_t library_declaration_count, library_group_count, library_name_mask;
+"""
 
 
 def copy_changed(headers: dict[str, bytes], folder: pathlib.Path) -> None:
@@ -37,6 +44,7 @@ def main() -> None:
         + pool.definition("embedded_text")
         + table("EmbeddedHeader embedded_headers[]", rows)
         + f"const uint32_t embedded_header_count = {len(rows)};\n"
+        + EMPTY_INDEX
     )
     # Folders are listed too, so that adding a header is a change.
     inputs = " ".join(str(path).replace(" ", "\\ ") for path in [root, *paths])

@@ -320,6 +320,9 @@ Token pp_next(Preprocessor *pp) {
     if (!macro && pp->in_condition && token.kind == TOKEN_IDENTIFIER)
       macro = pp_consult_host(pp, token);
     if (!macro || token.flags & TOKEN_PAINTED) return token;
+    if (pp->in_library && !macro->is_built_in && !pp->in_condition &&
+        strncmp(pp_spelling(pp, token), "__", 2) != 0)
+      return token;
     if (macro->kind == MACRO_UNREAD) pp_read_macro(pp, macro);
     if (macro->kind == MACRO_PRAGMA) {
       if (pp->nesting || pp->lexer.in_directive) return token; // it acts when the result is read

@@ -84,7 +84,15 @@ typedef struct PushedPacking {
   uint16_t packing;
 } PushedPacking;
 
-typedef struct Preprocessor {
+// A group of the library's declarations that the program has included.
+typedef struct IncludedGroup {
+  uint32_t group;
+  uint32_t position; // in the output
+  const char *path;
+} IncludedGroup;
+
+typedef struct Preprocessor Preprocessor;
+struct Preprocessor {
   Compilation *compilation;
   const PreprocessOptions *options;
   Arena *arena; // for what ends with preprocessing
@@ -110,7 +118,13 @@ typedef struct Preprocessor {
   VEC(uint16_t) unopened; // the known system headers included so far
   Map undefined;          // for a name given to #undef, one more than `unopened.count` was then
   Map host_answers;       // by the atom of the question
-} Preprocessor;
+
+  VEC(IncludedGroup) groups;
+  bool in_library; // reading a declaration, to which the program's own macros do not apply
+
+  // If set, sees each directive first, and returns true if it has consumed it.
+  bool (*observer)(Preprocessor *pp, Token hash);
+};
 
 static inline Macro *pp_macro(const Preprocessor *pp, Atom name) {
   return name < pp->macros.count ? pp->macros.items[name] : NULL;
@@ -119,6 +133,15 @@ static inline Macro *pp_macro(const Preprocessor *pp, Atom name) {
 static inline const char *pp_spelling(const Preprocessor *pp, Token token) {
   return atom_text(pp->compilation, token.atom);
 }
+
+// preprocess.c: appends to the output, to the end of the main file.
+void pp_read_all(Preprocessor *pp);
+
+// library.c: inserts the library's declarations that the output mentions.
+void pp_add_library(Preprocessor *pp);
+
+// print.c: whether the two would read as other tokens with no space between them.
+bool pp_would_merge(Compilation *compilation, Text *scratch, Token left, Token right);
 
 // macro.c
 void pp_set_macro(Preprocessor *pp, Atom name, Macro *macro);

@@ -1,12 +1,13 @@
 python = import('python').find_installation()
 
-library_sources += files(
+lex_sources = files(
   'condition.c',
   'directive.c',
   'expand.c',
   'host_macros.c',
   'include.c',
   'lexer.c',
+  'library.c',
   'literal.c',
   'macro.c',
   'pragma.c',
@@ -15,12 +16,12 @@ library_sources += files(
   'special_macros.c',
 )
 
-library_sources += custom_target('scan',
+lex_sources += custom_target('scan',
   input: 'scan.re',
   output: 'scan.c',
   command: [re2c, '-W', '--bit-vectors', '--no-generation-date', '@INPUT@', '-o', '@OUTPUT@'])
 
-library_sources += custom_target('host_tables',
+lex_sources += custom_target('host_tables',
   input: ['survey_host.py', 'known_headers.txt'],
   output: 'host_tables.c',
   depend_files: 'c_text.py',
@@ -32,4 +33,15 @@ embedded_headers = custom_target('embedded_headers',
   depfile: 'embedded_headers.d',
   depend_files: 'c_text.py',
   command: [python, '@INPUT@', header_source_dir, header_build_dir, '@OUTPUT@', '@DEPFILE@'])
-library_sources += embedded_headers
+
+# The preprocessor, reading the headers as they are written, makes the form that the library holds.
+pack_headers = executable('pack-headers',
+  base_sources, lex_sources, embedded_headers, files('pack/read.c', 'pack/split.c', 'pack/write.c'),
+  include_directories: includes,
+  dependencies: [xxhash, math],
+  override_options: ['optimization=0'])
+
+library_sources += lex_sources
+library_sources += custom_target('packed_headers',
+  output: 'packed_headers.c',
+  command: [pack_headers, '@OUTPUT@'])

@@ -75,20 +75,20 @@ static void put_for_parser(Preprocessor *pp, Token token) {
   put(pp, token);
 }
 
+void pp_read_all(Preprocessor *pp) {
+  for (Token token; (token = pp_next(pp)).kind != TOKEN_END;)
+    (pp->options->keeps_pragmas ? put : put_for_parser)(pp, token);
+}
+
 Preprocessed preprocess(Compilation *compilation, const PreprocessOptions *options) {
   Arena scratch = compilation_scratch(compilation);
   Preprocessor state = {compilation, options, &scratch}, *pp = &state;
   pp_define_special_macros(pp);
   enter_files(pp);
   VEC_RESERVE(&compilation->arena, pp->output.tokens, 1 << 14);
-  Token token;
-  do {
-    token = pp_next(pp);
-    if (options->keeps_pragmas)
-      put(pp, token);
-    else
-      put_for_parser(pp, token);
-  } while (token.kind != TOKEN_END);
+  pp_read_all(pp);
+  pp_add_library(pp);
+  put(pp, pp_next(pp));
   pp_leave_file(pp);
   arena_clear(&scratch);
   return pp->output;

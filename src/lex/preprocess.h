@@ -40,6 +40,10 @@ typedef struct PreprocessOptions {
   const char *const *forced_includes;
   uint32_t forced_include_count;
 
+  // Of the built-in headers' declarations, only those are kept that the program mentions, directly
+  // or through one another, unless this is set.
+  bool keeps_whole_library;
+
   unsigned standard;       // 11, 14, 17 or 20; 0 means 17
   const char *date, *time; // for __DATE__ and __TIME__, without quotes; null for the epoch
   bool keeps_pragmas;      // for preprocess_print: pragmas stay, and no token is split
@@ -55,3 +59,7 @@ Preprocessed preprocess(Compilation *compilation, const PreprocessOptions *optio
 
 // Appends the tokens as source text, as -E does.
 void preprocess_print(Compilation *compilation, const Tokens *tokens, bool line_markers, Text *out);
+
+// The names that built-in headers declare, for spelling suggestions. Start with `*cursor` zero;
+// null follows the last.
+const char *preprocess_library_name(uint32_t *cursor);

@@ -1,5 +1,5 @@
 // Prints tokens as source text that lexes to the same tokens, on the same lines: the -E output.
-#include "lex/preprocess.h"
+#include "lex/internal.h"
 #include "lex/scan.h"
 
 enum { BLANK_LINE_LIMIT = 8 };
@@ -37,15 +37,14 @@ static void move_to(Printer *printer, Loc loc) {
   text_append(printer->out, position.line_text, indent);
 }
 
-static bool would_merge(Printer *printer, Token left, Token right) {
+bool pp_would_merge(Compilation *compilation, Text *scratch, Token left, Token right) {
   if (left.flags & TOKEN_GLUED) return false;
   if (left.kind == TOKEN_SLASH || (left.kind == TOKEN_DOT && right.kind == TOKEN_DOT)) return true;
-  Text *joined = &printer->joined;
-  joined->length = 0;
-  text_put(joined, atom_text(printer->compilation, left.atom));
-  uint32_t left_length = joined->length;
-  text_put(joined, atom_text(printer->compilation, right.atom));
-  const char *text = text_string(joined);
+  scratch->length = 0;
+  text_put(scratch, atom_text(compilation, left.atom));
+  uint32_t left_length = scratch->length;
+  text_put(scratch, atom_text(compilation, right.atom));
+  const char *text = text_string(scratch);
   return lexer_scan(text, true).end > text + left_length;
 }
 
@@ -55,7 +54,8 @@ void preprocess_print(Compilation *compilation, const Tokens *tokens, bool line_
   for (const Token *token = tokens->items; token->kind != TOKEN_END; token++) {
     if (printer.line_is_empty || token->flags & TOKEN_STARTS_LINE || token->kind == TOKEN_PRAGMA)
       move_to(&printer, token->loc);
-    else if (token->flags & TOKEN_AFTER_SPACE || would_merge(&printer, token[-1], *token))
+    else if (token->flags & TOKEN_AFTER_SPACE ||
+             pp_would_merge(compilation, &printer.joined, token[-1], *token))
       text_char(out, ' ');
     const char *spelling = atom_text(compilation, token->atom);
     text_put(out, spelling);

@@ -1,6 +1,7 @@
 // Runs the preprocessor alone, for its tests.
-// Usage: preprocess-file [-I.. -S.. -D.. -U.. -iFILE -pPRELUDE -sSTANDARD -P -t -M -H] FILE
-// -S adds a system path, -t gives the parser's tokens, -M the dependencies, and -H asks g++.
+// Usage: preprocess-file [-I.. -S.. -D.. -U.. -iFILE -pPRELUDE -sSTANDARD -P -t -M -H -W] FILE
+// -S adds a system path, -t gives the parser's tokens, -M the dependencies, -H asks g++,
+// and -W keeps all of the built-in headers' declarations.
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -76,7 +77,7 @@ int main(int argc, char **argv) {
               .forced_includes = forced,
               .keeps_pragmas = true}};
   PreprocessOptions *options = &job.options;
-  for (int flag; (flag = getopt(argc, argv, "I:S:D:U:i:p:s:PtMH")) != -1;) switch (flag) {
+  for (int flag; (flag = getopt(argc, argv, "I:S:D:U:i:p:s:PtMHW")) != -1;) switch (flag) {
     case 'I': include_paths[options->include_path_count++] = optarg; break;
     case 'S': system_paths[options->system_path_count++] = optarg; break;
     case 'D':
@@ -87,6 +88,7 @@ int main(int argc, char **argv) {
     case 'P': job.omits_markers = true; break;
     case 't': options->keeps_pragmas = false; break;
     case 'M': job.lists_dependencies = true; break;
+    case 'W': options->keeps_whole_library = true; break;
     case 'H': options->host_macros = host_macros; break;
     default: return 2;
     }

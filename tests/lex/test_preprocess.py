@@ -101,6 +101,25 @@ def test_macros_of_unopened_headers(preprocess):
     assert "main.cu:2:8: error: cannot tell whether <fcntl.h> defines 'O_RDONLY'" in error
 
 
+DEVICE = ["-t", "-pheddle/prelude.h", "-D__CUDACC__", "-D__CUDA_ARCH__=900"]
+
+
+def test_every_built_in_header_is_indexed(tmp_path):
+    assert run(BUILD / "src/lex/pack-headers", tmp_path / "packed.c").stderr == ""
+
+
+def test_unused_library_costs_no_tokens(preprocess):
+    names = ["algorithm", "complex", "iostream", "tuple", "vector", "cuda_runtime.h"]
+    left = preprocess("".join(f"#include <{name}>\n" for name in names), *DEVICE)
+    assert "(" not in left and len(left.split()) < 500
+
+
+def test_mentioned_declarations_are_read(preprocess):
+    found = preprocess("#include <complex>\n#define T 1\nint before; std::complex", *DEVICE)
+    assert "operator *" in found and "class T" in found and "atomicAdd" not in found
+    assert found.endswith("int before ; std :: complex")
+
+
 def test_macro_back_trace(preprocess):
     error = preprocess("#define IN @\n#define OUT(x) x IN\nint OUT(a);", "-t", status=1)
     assert [line for line in error.splitlines() if line.startswith("main")] == [

@@ -1,0 +1,188 @@
+// Writes the tables of lex/built_in.h as C. Usage: pack-headers OUTPUT.c
+#include <stdio.h>
+
+#include "lex/pack/pack.h"
+
+typedef VEC(uint32_t) Indices;
+
+typedef struct Writer {
+  Packer packer;
+  Text pool;                  // embedded_text
+  Text headers, declarations; // the rows of those tables
+  uint32_t declaration_count, group_count;
+  Atoms names;
+  Map references; // from a name to its Indices
+  Text scratch;
+  const char *output;
+} Writer;
+
+// Source text in the making, with each token on its original line where possible.
+typedef struct Lines {
+  Text text;
+  uint32_t line;
+  Token previous;
+} Lines;
+
+static uint32_t line_of(Writer *writer, Token token) {
+  return source_position(writer->packer.compilation, token.loc).line;
+}
+
+static void put_token(Writer *writer, Lines *lines, Token token) {
+  Compilation *compilation = writer->packer.compilation;
+  uint32_t line = line_of(writer, token);
+  bool breaks =
+      lines->previous.kind == TOKEN_PRAGMA || (token.kind == TOKEN_PRAGMA && lines->text.length);
+  if (breaks && line <= lines->line) line = lines->line + 1;
+  if (line <= lines->line && lines->text.length &&
+      (token.flags & TOKEN_AFTER_SPACE ||
+       pp_would_merge(compilation, &writer->scratch, lines->previous, token)))
+    text_char(&lines->text, ' ');
+  for (; lines->line < line; lines->line++) text_char(&lines->text, '\n');
+  text_put(&lines->text, atom_text(compilation, token.atom));
+  lines->previous = token;
+}
+
+static uint32_t add_text(Writer *writer, const char *text) {
+  uint32_t offset = writer->pool.length;
+  text_append(&writer->pool, text, strlen(text) + 1);
+  return offset;
+}
+
+static void add_declaration(Writer *writer, const Declaration *declaration) {
+  Arena *arena = writer->packer.arena;
+  uint32_t line = line_of(writer, *declaration->begin), index = writer->declaration_count++;
+  Lines lines = {{arena}, line};
+  for (const Token *token = declaration->begin; token < declaration->end; token++)
+    put_token(writer, &lines, *token);
+  text_format(&writer->declarations, "{%u, %u, %u},\n", add_text(writer, text_string(&lines.text)),
+              line, writer->group_count - 1);
+  VEC_EACH (name, declaration->names) {
+    Indices *indices = map_get_pointer(&writer->references, *name);
+    if (!indices) {
+      indices = ARENA_NEW(arena, Indices);
+      map_put_pointer(arena, &writer->references, *name, indices);
+      VEC_PUSH(arena, writer->names, *name);
+    }
+    if (!indices->count || VEC_LAST(*indices) != index) VEC_PUSH(arena, *indices, index);
+  }
+}
+
+// What is left of a header once its named declarations are taken out.
+static const char *pack_header(Writer *writer, const PackedHeader *header) {
+  Lines lines = {{writer->packer.arena}, 1};
+  const Declaration *next = header->declarations.items, *last = next + header->declarations.count;
+  bool in_group = false;
+  for (const Token *token = header->tokens.items;
+       token < header->tokens.items + header->tokens.count;) {
+    const Declaration *declaration = next < last && next->begin == token ? next++ : NULL;
+    if (!declaration || !declaration->names.count) {
+      put_token(writer, &lines, *token++);
+      in_group = false;
+      continue;
+    }
+    if (!in_group) {
+      const char *marker =
+          arena_format(writer->packer.arena, "#pragma declarations %u", writer->group_count++);
+      put_token(writer, &lines,
+                (Token){TOKEN_PRAGMA, .atom = atom_of(writer->packer.compilation, marker),
+                        .loc = token->loc});
+    }
+    in_group = true;
+    add_declaration(writer, declaration);
+    token = declaration->end;
+  }
+  text_char(&lines.text, '\n');
+  return text_string(&lines.text);
+}
+
+static void write_index(Writer *writer, Text *out) {
+  Compilation *compilation = writer->packer.compilation;
+  uint32_t mask = 1, reference_count = 0;
+  while (mask < 2 * writer->names.count) mask = 2 * mask + 1;
+  LibraryName *slots = ARENA_ARRAY(writer->packer.arena, LibraryName, mask + 1);
+  text_put(out, "const uint32_t library_references[] = {\n");
+  VEC_EACH (name, writer->names) {
+    const Indices *indices = map_get_pointer(&writer->references, *name);
+    uint32_t hash = compilation->atoms.entries.items[*name].hash, slot = hash & mask;
+    while (slots[slot].count) slot = (slot + 1) & mask;
+    slots[slot] = (LibraryName){hash, add_text(writer, atom_text(compilation, *name)),
+                                reference_count, indices->count};
+    reference_count += indices->count;
+    VEC_EACH (index, *indices) text_format(out, "%u,", *index);
+    text_char(out, '\n');
+  }
+  text_format(out, "};\nconst uint32_t library_name_mask = %u;\n", mask);
+  text_put(out, "const LibraryName library_names[] = {\n");
+  for (const LibraryName *slot = slots; slot <= slots + mask; slot++)
+    text_format(out, "{%uu, %u, %u, %u},\n", slot->hash, slot->text, slot->first, slot->count);
+  text_put(out, "};\n");
+}
+
+static void pack(Compilation *compilation, void *user) {
+  Writer *writer = user;
+  Arena *arena = &compilation->arena;
+  writer->packer =
+      (Packer){compilation, arena, ARENA_ARRAY(arena, PackedHeader, embedded_header_count)};
+  Text out = writer->pool = writer->headers = writer->declarations = writer->scratch =
+      (Text){arena};
+  pack_read(&writer->packer);
+  compilation_stop_on_errors(compilation);
+  pack_split(&writer->packer);
+  const char **texts = ARENA_ARRAY(arena, const char *, embedded_header_count);
+  uint32_t *names = ARENA_ARRAY(arena, uint32_t, embedded_header_count);
+  for (uint32_t i = 0; i < embedded_header_count; i++) {
+    const PackedHeader *header = &writer->packer.headers[i];
+    const char *name = embedded_text + header->written->name;
+    if (header->is_once && header->obstacle)
+      diag_warning(compilation, 0, "<%s> is read whole by every compile that includes it: %s", name,
+                   header->obstacle);
+    texts[i] = header->is_once && !header->obstacle ? pack_header(writer, header)
+                                                    : embedded_text + header->written->text;
+  }
+  // What every compile reads lies together, on few pages.
+  for (uint32_t i = 0; i < embedded_header_count; i++)
+    names[i] = add_text(writer, embedded_text + embedded_headers[i].name);
+  for (uint32_t i = 0; i < embedded_header_count; i++)
+    text_format(&writer->headers, "{%u, %u, %zu},\n", names[i], add_text(writer, texts[i]),
+                strlen(texts[i]));
+  text_put(&out, "#include \"lex/built_in.h\"\n");
+  write_index(writer, &out);
+  text_format(&out, "const EmbeddedHeader embedded_headers[] = {\n%s};\n",
+              text_string(&writer->headers));
+  text_format(&out, "const LibraryDeclaration library_declarations[] = {\n%s};\n",
+              text_string(&writer->declarations));
+  text_format(&out,
+              "const uint32_t embedded_header_count = %u, library_declaration_count = %u, "
+              "library_group_count = %u;\n",
+              embedded_header_count, writer->declaration_count, writer->group_count);
+  text_put(&out, "const char embedded_text[] =\n");
+  for (uint32_t at = 0, length; at < writer->pool.length; at += length) {
+    length = (uint32_t)strlen(writer->pool.data + at) + 1;
+    text_quoted(&out, writer->pool.data + at, length);
+    text_char(&out, '\n');
+  }
+  text_put(&out, ";\n");
+  writer->output = text_string(&out);
+}
+
+static void report(Compilation *compilation, void *stream) {
+  Text messages = {.arena = &compilation->arena};
+  diag_render(compilation, &messages);
+  fputs(text_string(&messages), stream);
+}
+
+int main(int argc, char **argv) {
+  if (argc != 2) return 2;
+  Compilation compilation;
+  compilation_init(&compilation, NULL);
+  Writer writer = {0};
+  bool succeeded = compilation_run(&compilation, pack, &writer);
+  compilation_run(&compilation, report, stderr);
+  if (succeeded) {
+    FILE *file = fopen(argv[1], "w");
+    succeeded = file && fputs(writer.output, file) >= 0 && !fclose(file);
+    if (!succeeded) perror(argv[1]);
+  }
+  compilation_free(&compilation);
+  return !succeeded;
+}
