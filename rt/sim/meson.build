@@ -11,6 +11,7 @@ sim_sources = files(
 )
 
 subdir('ptx')
+subdir('amdgcn')
 
 # The engines are optimised in every kind of build: programs run on them.
 heddle_sim = static_library('heddle_sim', sim_sources,

@@ -88,6 +88,7 @@ static void write_descriptor(AmdChip chip, const AmdCode *code, Text *out) {
       {true, "next_free_sgpr", counts.sgprs},
       {cdna, "accum_offset", counts.accum_offset},
       {true, "float_denorm_mode_32", d.rsrc1 >> AMD_RSRC1_DENORMALS_32 & 3},
+      {chip != AMD_GFX1201, "ieee_mode", 0},
       {!cdna, "wavefront_size32", 1},
       {!cdna, "forward_progress", 1},
       {!cdna, "inst_pref_size", d.rsrc3 >> AMD_RSRC3_PREFETCH},

@@ -59,6 +59,7 @@ AmdRegisterCounts amd_register_counts(AmdChip chip, const AmdKernel *kernel) {
 
 static uint32_t bit(bool set, unsigned position) { return (uint32_t)set << position; }
 
+// IEEE mode stays off, so that minimum and maximum drop a signalling NaN as they do in PTX.
 AmdDescriptor amd_descriptor(AmdChip chip, const AmdKernel *kernel, uint32_t code_size) {
   AmdRegisterCounts counts = amd_register_counts(chip, kernel);
   AmdEntryRegisters entry = amd_entry_registers(chip, kernel->inputs);
@@ -74,8 +75,8 @@ AmdDescriptor amd_descriptor(AmdChip chip, const AmdKernel *kernel, uint32_t cod
                (cdna ? (counts.sgprs + AMD_RESERVED_SGPRS - 1) / 8 : 0) << AMD_RSRC1_SGPR_BLOCKS |
                (kernel->flush_denormals ? 0 : 3) << AMD_RSRC1_DENORMALS_32 |
                3 << AMD_RSRC1_DENORMALS_16_64 | bit(has_modes, AMD_RSRC1_DX10_CLAMP) |
-               bit(has_modes, AMD_RSRC1_IEEE_MODE) | bit(!cdna, AMD_RSRC1_WGP_MODE) |
-               bit(!cdna, AMD_RSRC1_MEMORY_ORDERED) | bit(!cdna, AMD_RSRC1_FORWARD_PROGRESS),
+               bit(!cdna, AMD_RSRC1_WGP_MODE) | bit(!cdna, AMD_RSRC1_MEMORY_ORDERED) |
+               bit(!cdna, AMD_RSRC1_FORWARD_PROGRESS),
       .rsrc2 = bit(inputs & AMD_INPUT_SCRATCH, AMD_RSRC2_SCRATCH) |
                entry.user_sgprs << AMD_RSRC2_USER_SGPRS |
                (inputs / AMD_INPUT_GROUP_X & 7) << AMD_RSRC2_GROUP_X |

@@ -1,1 +1,1 @@
-library_sources += files('assembly.c', 'code.c', 'elf.c', 'kernel.c', 'metadata.c')
+library_sources += files('assembly.c', 'code.c', 'elf.c', 'kernel.c', 'metadata.c', 'runtime.c')

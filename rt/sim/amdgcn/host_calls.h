@@ -1,0 +1,21 @@
+// The host's side of the mailbox, for the simulator and for real devices alike.
+#pragma once
+#include "be_amdgcn/object/mailbox.h"
+#include "rt/sim/heap.h"
+
+typedef struct HostCallCopy HostCallCopy;
+
+typedef struct HostCalls {
+  AmdMailbox *mailbox;
+  SimHeap *heap;
+  SimMemory *memory;
+  AmdMailboxState call; // in progress
+  HostCallCopy *copies; // what its thread has sent so far
+  SimFault fault;       // a failed assertion or a bad free, until the owner clears it
+} HostCalls;
+
+// Answers the mailbox if a thread is waiting, and says whether one was. One caller at a time.
+bool host_calls_serve(HostCalls *calls);
+
+// Forgets a call whose thread will never return.
+void host_calls_reset(HostCalls *calls);

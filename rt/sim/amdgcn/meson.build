@@ -1,0 +1,16 @@
+sim_sources += files(
+  'counters.c',
+  'cross_lane.c',
+  'engine.c',
+  'hazards.c',
+  'host_calls.c',
+  'image.c',
+  'lanes.c',
+  'load.c',
+  'matrix.c',
+  'memory.c',
+  'scalar.c',
+  'timing.c',
+  'vector.c',
+  'wave.c',
+)
