@@ -142,6 +142,7 @@ static IrRef legalize_instruction(Legalizer *legalizer, IrInst *inst) {
 
 void ptx_legalize(IrFunction *fn, const Target *target) {
   ir_order_blocks(fn);
+  opt_expand_memory(fn, NULL);
   IR_EACH_BLOCK (block, fn)
     IR_EACH_INST (ref, fn, block) {
       Legalizer legalizer = {ir_builder_before(fn, ref), target->cuda_arch};

@@ -1,4 +1,4 @@
-// The analyses of the graph that passes share.
+// The analyses and small questions that many passes share.
 #include "opt/context.h"
 
 const IrDominators *opt_dominators(Opt *opt) {
@@ -39,4 +39,28 @@ IrBlockId opt_common_dominator(const IrDominators *tree, IrBlockId a, IrBlockId 
   if (b < a) return opt_common_dominator(tree, b, a);
   while (!ir_dominates(tree, a, b)) a = tree->parent[a];
   return a;
+}
+
+IrRef opt_strip_offsets(const IrFunction *fn, IrRef pointer, int64_t *offset) {
+  for (pointer = ir_resolve(fn, pointer);;) {
+    const IrInst *inst = ir_inst(fn, pointer);
+    if (inst->op == IR_PTRADD && opt_is_const(fn, ir_arg(fn, inst, 1)))
+      *offset = (int64_t)((uint64_t)*offset + (uint64_t)ir_signed_value(ir_arg_inst(fn, inst, 1)));
+    else if (inst->op != IR_SPACECAST)
+      return pointer;
+    pointer = ir_arg(fn, inst, 0);
+  }
+}
+
+IrRef *opt_phi_operand(const IrFunction *fn, IrRef phi, IrBlockId pred) {
+  const IrInst *inst = ir_inst(fn, phi);
+  IrRef *operand = &inst->args[ir_pred_index(fn, inst->block, pred)];
+  *operand = ir_resolve(fn, *operand);
+  return operand;
+}
+
+bool opt_closes_cycle(const IrFunction *fn, IrBlockId block) {
+  VEC_EACH (pred, ir_block(fn, block)->preds)
+    if (*pred >= block) return true;
+  return false;
 }

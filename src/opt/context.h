@@ -49,6 +49,15 @@ IrBlockId *opt_dominator_order(Opt *opt);
 
 IrBlockId opt_common_dominator(const IrDominators *tree, IrBlockId a, IrBlockId b);
 
+// The pointer under any casts and constant offsets, which are added to `*offset`.
+IrRef opt_strip_offsets(const IrFunction *fn, IrRef pointer, int64_t *offset);
+
+// A phi's operand for one predecessor of its block.
+IrRef *opt_phi_operand(const IrFunction *fn, IrRef phi, IrBlockId pred);
+
+// Whether an edge comes back to the block, as to a loop's header.
+bool opt_closes_cycle(const IrFunction *fn, IrBlockId block);
+
 static inline bool opt_is_const(const IrFunction *fn, IrRef ref) {
   return ir_inst(fn, ref)->op == IR_CONST;
 }

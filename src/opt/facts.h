@@ -23,6 +23,8 @@ typedef struct OptFacts {
 // For a value of any scalar type. Of a pointer only low bits are known, and nothing of a float.
 OptFact opt_fact(OptFacts *facts, IrRef value);
 
+OptFact opt_constant_fact(unsigned bits, uint64_t value);
+
 // Call when an instruction has lost a flag, or now gives another value.
 static inline void opt_forget_facts(OptFacts *facts) { facts->stale = facts->known.count; }
 

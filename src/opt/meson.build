@@ -1,1 +1,18 @@
-library_sources += files('context.c', 'dead.c', 'pipeline.c')
+library_sources += files(
+  'conditions.c',
+  'context.c',
+  'contract.c',
+  'dead.c',
+  'expand.c',
+  'facts.c',
+  'folds.c',
+  'graph.c',
+  'inline.c',
+  'pipeline.c',
+  'repack.c',
+  'rewrite.c',
+  'rules.c',
+  'simplify.c',
+  'spaces.c',
+  'split.c',
+)

@@ -2,7 +2,7 @@
 #include <time.h>
 
 #include "ir/text.h"
-#include "opt/context.h"
+#include "opt/rules.h"
 
 const OptPassInfo opt_passes[OPT_PASS_COUNT] = {
 #define PASS(id, name, function, summary) {name, summary},
@@ -70,11 +70,33 @@ static bool run(Pipeline *p, OptPassId pass) {
 
 // ---- The order of the passes ----
 
+static void clean_up(Pipeline *p) {
+  run(p, OPT_SIMPLIFY);
+  run(p, OPT_DEAD);
+  run(p, OPT_GRAPH);
+}
+
 // Makes a function small before it is inlined.
-static void prepare(Pipeline *p) { run(p, OPT_DEAD); }
+static void prepare(Pipeline *p) {
+  run(p, OPT_INLINE);
+  run(p, OPT_GRAPH);
+  run(p, OPT_SPLIT);
+  if (!p->opt.options->optimize) {
+    run(p, OPT_DEAD);
+    return;
+  }
+  clean_up(p);
+  if (run(p, OPT_SPLIT)) clean_up(p);
+}
 
 // For the functions that are left after inlining.
-static void optimize(Pipeline *p) { run(p, OPT_DEAD); }
+static void optimize(Pipeline *p) {
+  run(p, OPT_SPACES);
+  run(p, OPT_EXPAND);
+  clean_up(p);
+  run(p, OPT_CONTRACT);
+  clean_up(p);
+}
 
 // ---- The order of the functions ----
 
@@ -125,6 +147,7 @@ static void start(Pipeline *p, IrModule *module, const Target *target, const Opt
                  .tuning = is_amd ? &amd_tuning : &ptx_tuning,
                  .options = options,
                  .callees = p->callees,
+                 .rules = opt_index_rules(&p->arena),
                  .graph_arena = empty};
   order_functions(p, module);
 }
