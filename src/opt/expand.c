@@ -22,8 +22,8 @@ static unsigned widest_access(const Expander *e, IrRef pointer, uint64_t align, 
 }
 
 // Loads `type`, or stores `value` if there is one, with the attributes of the original.
-static IrRef access(Expander *e, IrRef pointer, int64_t offset, uint64_t align, IrType type,
-                    IrRef value) {
+static IrRef piece_access(Expander *e, IrRef pointer, int64_t offset, uint64_t align, IrType type,
+                          IrRef value) {
   IrOperation operation = e->inst->operation;
   operation.op = value ? IR_STORE : IR_LOAD;
   operation.align_log2 = (uint8_t)floor_log2(opt_align_at(align, offset));
@@ -47,7 +47,7 @@ static void split_access(Expander *e, IrRef ref) {
     IrType piece =
         step >= lane_size ? ir_vector(ir_scalar(type), step / lane_size) : opt_words_type(step);
     IrRef value = whole.value ? opt_repack(&e->b, &whole, 1, offset, piece) : 0;
-    parts[count++] = (OptPart){access(e, pointer, offset, align, piece, value), offset};
+    parts[count++] = (OptPart){piece_access(e, pointer, offset, align, piece, value), offset};
   }
   if (whole.value)
     ir_remove(fn, ref);
@@ -68,11 +68,12 @@ static void move_straight(Expander *e, IrRef to, IrRef from, uint64_t start, uin
   for (int64_t offset = (int64_t)start, step; offset < (int64_t)end; offset += step) {
     step = widest_move(e, opt_align_at(align, offset), end - (uint64_t)offset);
     IrType type = opt_words_type((unsigned)step);
-    IrRef value = e->inst->op == IR_MEMCPY ? access(e, from, offset, align, type, 0)
+    IrRef value = e->inst->op == IR_MEMCPY ? piece_access(e, from, offset, align, type, 0)
                                            : opt_repeat_byte(&e->b, from, type);
     parts[count++] = (OptPart){value, offset};
   }
-  for (uint32_t i = 0; i < count; i++) access(e, to, parts[i].offset, align, 0, parts[i].value);
+  for (uint32_t i = 0; i < count; i++)
+    piece_access(e, to, parts[i].offset, align, 0, parts[i].value);
 }
 
 static IrRef advance(IrBuilder *b, IrRef pointer, IrRef bytes) {
