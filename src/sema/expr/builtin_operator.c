@@ -176,7 +176,7 @@ static Expr *update(Sema *sema, TokenKind op, Expr *target, Expr *operand, Loc l
 
 Expr *expr_builtin_step(Sema *sema, TokenKind op, Expr *operand, bool is_postfix, Loc loc) {
   const Type *type = operand->type;
-  if (type->kind == TYPE_BOOL ||
+  if ((type->kind == TYPE_BOOL && (op == TOKEN_MINUS_MINUS || sema->context.is_quiet)) ||
       !(type_is_arithmetic(element_of(type)) || type->kind == TYPE_POINTER))
     sema_error(sema, loc, "invalid operand to '%s': %T", token_kind_name(op), type);
   Expr *result = update(sema, op == TOKEN_PLUS_PLUS ? TOKEN_PLUS : TOKEN_MINUS, operand, NULL, loc);

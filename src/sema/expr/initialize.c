@@ -49,7 +49,7 @@ static bool holds_every_value(const Expr *value, const Type *to) {
          width - type_is_signed(from) <= type_bit_width(to) - type_is_signed(to);
 }
 
-// [dcl.init.list]. Like nvcc and GCC, it only warns about a value that is not constant.
+// [dcl.init.list]. In a braced list it is only a warning, as in nvcc.
 static void check_narrowing(Sema *sema, Expr *expr, const Type *to, bool is_strict) {
   to = type_without_reference(to)->unqualified;
   if (!type_is_arithmetic(to) || !type_is_scalar(expr->type) || expr->type->unqualified == to)
@@ -61,7 +61,6 @@ static void check_narrowing(Sema *sema, Expr *expr, const Type *to, bool is_stri
     double real;
     if (!type_is_floating(value->type) && constant_try_integer(sema, value, &bits)) {
       if (integer_fits(bits, value->type, to)) return;
-      is_strict = true;
     } else if (type_is_floating(value->type) && type_is_floating(to) &&
                constant_try_float(sema, value, &real)) {
       if (!isfinite(real) || fabs(real) <= (to->kind == TYPE_DOUBLE ? DBL_MAX : FLT_MAX)) return;

@@ -277,21 +277,55 @@ static bool is_parameter_name(const Decl *function, Atom name) {
   return false;
 }
 
-// A name that cannot be captured may be declared in the body; if not, its use there is the error.
+static bool ends_type(TokenKind kind) {
+  static const bool ends[TOKEN_KIND_COUNT] = {
+      [TOKEN_IDENTIFIER] = true, [TOKEN_AUTO] = true,     [TOKEN_BOOL] = true,
+      [TOKEN_CHAR] = true,       [TOKEN_SHORT] = true,    [TOKEN_INT] = true,
+      [TOKEN_LONG] = true,       [TOKEN_UNSIGNED] = true, [TOKEN_FLOAT] = true,
+      [TOKEN_DOUBLE] = true,     [TOKEN_CONST] = true};
+  return ends[kind];
+}
+
+// Only where no expression could be meant: `T * x` might be a product.
+static bool is_being_declared(const Token *name) {
+  const Token *before = name - 1;
+  while (before->kind == TOKEN_AMP || before->kind == TOKEN_AMP_AMP || before->kind == TOKEN_STAR)
+    before--;
+  return ends_type(before->kind) && (before->kind != TOKEN_IDENTIFIER || before == name - 1);
+}
+
+// A token up to which a name declared at `token` certainly hides an outer one.
+static const Token *end_of_scope(const Token *token, const Token *end) {
+  bool is_in_head = false; // of a loop or a lambda, so its scope takes in the block that follows
+  for (int depth = 0; token < end; token++) {
+    depth += token->kind == TOKEN_LPAREN || token->kind == TOKEN_LBRACE;
+    if (token->kind != TOKEN_RPAREN && token->kind != TOKEN_RBRACE) continue;
+    if (--depth >= 0) continue;
+    if (is_in_head || token->kind == TOKEN_RBRACE || token[1].kind != TOKEN_LBRACE) break;
+    is_in_head = true;
+    token++;
+    depth = 0;
+  }
+  return token;
+}
+
+// If a name cannot be captured, its use in the body is the error.
 static void capture_mentions(Sema *sema, Closure *closure, const Decl *pattern,
                              const Syntax *tokens) {
-  Map seen = {0};
+  Map settled_until = {0};
   for (const Token *token = tokens->token + 1; token < tokens->end; token++) {
     if ((token->kind != TOKEN_IDENTIFIER && token->kind != TOKEN_THIS) ||
         token[-1].kind == TOKEN_DOT || token[-1].kind == TOKEN_ARROW ||
         token[1].kind == TOKEN_SCOPE)
       continue;
     bool may_be_base_member = token[-1].kind == TOKEN_SCOPE;
-    if ((may_be_base_member && !expr_this_type(sema)) || map_get(&seen, token->atom) ||
-        is_parameter_name(pattern, token->atom))
+    if ((may_be_base_member && !expr_this_type(sema)) || is_parameter_name(pattern, token->atom) ||
+        (uintptr_t)token < map_get(&settled_until, token->atom))
       continue;
-    map_put(sema->arena, &seen, token->atom, 1);
-    sema_try_quietly(sema, capture_mention, &(Mention){closure, token}, NULL);
+    bool is_declared = is_being_declared(token);
+    map_put_pointer(sema->arena, &settled_until, token->atom,
+                    is_declared ? end_of_scope(token, tokens->end) : tokens->end);
+    if (!is_declared) sema_try_quietly(sema, capture_mention, &(Mention){closure, token}, NULL);
   }
 }
 

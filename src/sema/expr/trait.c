@@ -62,8 +62,10 @@ static bool calls_anything(const Expr *expr) {
 static bool succeeds(Query *query, void (*attempt)(Sema *, void *), Demand demand) {
   Sema *sema = query->sema;
   Context outer = sema->context;
-  sema->context = (Context){sema->global->scope, .is_unevaluated = true, .depth = outer.depth,
-                            .activity = outer.activity};
+  sema->context.scope = sema->global->scope;
+  sema->context.function = NULL;
+  sema->context.this_type = NULL;
+  sema->context.is_unevaluated = true;
   bool is_valid = sema_try_quietly(sema, attempt, query, NULL);
   sema->context = outer;
   if (!is_valid || demand == DEMAND_NOTHING) return is_valid;
