@@ -15,6 +15,9 @@ threads = dependency('threads')
 xxhash = dependency('libxxhash').partial_dependency(compile_args: true, includes: true)
 includes = include_directories('include', 'src', '.')
 
+# The toolkit is installed in a folder of its own, so that it hides none of NVIDIA's files.
+toolkit_dir = 'lib' / 'heddle'
+
 # Each folder adds its sources, generated ones included.
 library_sources = files('src/api/target.c')
 subdir('src/base')
@@ -51,6 +54,12 @@ heddle = executable('heddle', command_sources,
   link_args: ['-no-pie', '-Wl,--unresolved-symbols=ignore-in-object-files'],
   dependencies: heddle_core_dep,
   install: true)
+custom_target('manual',
+  output: 'heddle.1',
+  command: [heddle, '--manual'],
+  capture: true,
+  install: true,
+  install_dir: get_option('mandir') / 'man1')
 heddle_opt = executable('heddle-opt', 'tools/heddle-opt/main.c',
   dependencies: heddle_core_dep, install: true)
 

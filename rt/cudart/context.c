@@ -5,10 +5,8 @@
 #include "rt/cudart/runtime.h"
 #include "rt/sim/engine.h"
 
-#pragma weak sim_ptx_engine
 #pragma weak sim_amdgcn_engine
 #pragma weak device_open_hip
-#pragma weak device_open_cuda
 
 typedef struct Family {
   const char *prefix; // of its targets' names
@@ -50,6 +48,7 @@ static bool is_wanted(const UnitImage *image) {
 static long suitability(const Context *context, const UnitImage *image) {
   const Family *family = family_of(image->architecture);
   if (!family || family->prefix != context->family) return 0;
+  if (context->simulated && cudart_is_fat_binary(image)) return 0;
   const char *own = context->device->architecture;
   if (strcmp(own, image->architecture) == 0) return is_wanted(image) ? 20000 : 10000;
   if (!family->runs_older) return 0;
@@ -201,6 +200,12 @@ cudaError_t cudart_report(cudaError_t error) {
   if (error == cudaSuccess || error == cudaErrorNotReady) return error;
   if (thread_context && is_sticky(error)) thread_context->fault = error;
   return thread_error = error;
+}
+
+cudaError_t cudart_exchange_error(cudaError_t error) {
+  cudaError_t last = thread_error;
+  thread_error = error;
+  return last;
 }
 
 cudaError_t cudaPeekAtLastError(void) {

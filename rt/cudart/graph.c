@@ -22,7 +22,7 @@ typedef struct CUgraph_st {
 static cudaError_t retain(Work *work) {
   if (work->kind == WORK_REPLAY) work->recording->users++;
   if (work->kind != WORK_LAUNCH) return cudaSuccess;
-  REQUIRE(work->kernel.signature, cudaErrorNotSupported);
+  REQUIRE(work->kernel.signature && work->kernel.signature->line, cudaErrorNotSupported);
   const uint32_t *sizes = work->kernel.signature->sizes;
   size_t count = 0, total = 0;
   while (sizes[count] != UNIT_SIGNATURE_END) total += sizes[count++];

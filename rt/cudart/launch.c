@@ -131,11 +131,15 @@ unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_size,
   return 0;
 }
 
+bool cudart_pop_configuration(cudaLaunchConfig_t *config) {
+  if (!pending_count) return !cudart_report(cudaErrorMissingConfiguration);
+  *config = pending[--pending_count % MAX_PENDING];
+  return true;
+}
+
 void __heddle_launch(const void *kernel, void **arguments) {
-  if (pending_count)
-    launch(kernel, &pending[--pending_count % MAX_PENDING], arguments, false);
-  else
-    cudart_report(cudaErrorMissingConfiguration);
+  cudaLaunchConfig_t config;
+  if (cudart_pop_configuration(&config)) launch(kernel, &config, arguments, false);
 }
 
 // ---- Attributes ----

@@ -1,16 +1,18 @@
-# The toolkit is a folder of its own, so that installing hides none of NVIDIA's files.
-toolkit_dir = 'lib' / 'heddle'
+loader = cc.find_library('dl', required: false)
 
 runtime_sources += files(
   'context.c',
   'devices.c',
+  'driver_api.c',
   'errors.c',
   'graph.c',
   'launch.c',
   'memory.c',
+  'nvcc_objects.c',
   'registry.c',
   'stream.c',
   'transfer.c',
+  '../device/cuda.c',
   '../sim/device.c',
 )
 
@@ -36,10 +38,33 @@ cudart_static = static_library('cudart_static', runtime_object,
   install: true,
   install_dir: toolkit_dir / 'lib64')
 
-# Build systems link this, which in NVIDIA's toolkit serves kernels that launch kernels.
-cudadevrt = custom_target('cudadevrt',
-  output: 'libcudadevrt.a',
-  command: [find_program('ar'), 'rc', '@OUTPUT@'],
-  build_by_default: true,
+# Its own soname keeps the loader from taking it for NVIDIA's, or the reverse.
+cudart_shared = shared_library('heddle_cudart', runtime_object,
+  dependencies: [threads, math, loader],
+  soversion: 0,
   install: true,
   install_dir: toolkit_dir / 'lib64')
+cudart_link_name = custom_target('cudart_link_name',
+  input: cudart_shared,
+  output: 'libcudart.so',
+  command: [find_program('ln'), '-sf', '@PLAINNAME@', '@OUTPUT@'],
+  build_by_default: true)
+install_symlink('libcudart.so', pointing_to: 'libheddle_cudart.so.0',
+  install_dir: toolkit_dir / 'lib64')
+
+# Build systems link these. The driver API is in the runtime, and no kernel launches another.
+foreach name : ['cuda', 'cudadevrt']
+  custom_target(name,
+    output: 'lib@0@.a'.format(name),
+    command: [find_program('ar'), 'rc', '@OUTPUT@'],
+    build_by_default: true,
+    install: true,
+    install_dir: toolkit_dir / 'lib64')
+endforeach
+
+executable('heddle-native', '../../tools/heddle-native/main.c',
+  include_directories: includes,
+  link_with: runtime_parts,
+  dependencies: [heddle_core_dep, threads, loader],
+  install: true,
+  install_dir: toolkit_dir / 'bin')

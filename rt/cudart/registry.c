@@ -42,8 +42,7 @@ static int compare_entries(const void *a, const void *b) {
   return (left > right) - (left < right);
 }
 
-// Registration precedes main, and has nobody to return an error to.
-static void *or_exit(void *allocated) {
+void *cudart_or_exit(void *allocated) {
   if (allocated) return allocated;
   fputs("heddle: out of memory\n", stderr);
   exit(1);
@@ -51,10 +50,10 @@ static void *or_exit(void *allocated) {
 
 static void add_entry(const void *host, const Unit *unit, const UnitSymbol *symbol,
                       Module *module) {
-  Entry *entry = or_exit(malloc(sizeof *entry));
+  Entry *entry = cudart_or_exit(malloc(sizeof *entry));
   *entry = (Entry){host, unit, symbol, module, .next = entries};
   entries = entry;
-  Entry **slot = or_exit(tsearch(entry, &entries_by_host, compare_entries));
+  Entry **slot = cudart_or_exit(tsearch(entry, &entries_by_host, compare_entries));
   if (*slot != entry) entry->shadowed = (*slot)->shadowed, (*slot)->shadowed = entry;
 }
 
@@ -87,7 +86,7 @@ void __heddle_register(const Unit *unit) {
   }
   pthread_mutex_lock(&lock);
   Module **link = module_link(unit->images);
-  if (!*link) *link = or_exit(calloc(1, sizeof **link));
+  if (!*link) *link = cudart_or_exit(calloc(1, sizeof **link));
   (*link)->images = unit->images;
   (*link)->users++;
   for (const UnitSymbol *symbol = unit->symbols; symbol < unit->symbols + unit->symbol_count;
@@ -120,7 +119,7 @@ void __heddle_unregister(const Unit *unit) {
 const UnitImages *cudart_images_at(size_t index) {
   pthread_mutex_lock(&lock);
   const Module *module = modules;
-  while (module && index--) module = module->next;
+  while (module && (cudart_is_fat_binary(module->images->list) || index--)) module = module->next;
   const UnitImages *images = module ? module->images : NULL;
   pthread_mutex_unlock(&lock);
   return images;

@@ -14,6 +14,7 @@ enum { MAX_DEVICES = 32 };
 
 // Makes an error the calling thread's last, and returns it. Success passes through.
 cudaError_t cudart_report(cudaError_t error);
+cudaError_t cudart_exchange_error(cudaError_t error); // sets the last error, and returns the old
 
 #define TRY(...)                                                                                   \
   do {                                                                                             \
@@ -65,7 +66,13 @@ typedef struct Kernel {
   DeviceKernel *handle;
 } Kernel;
 
-// The images of the registered units in turn; null past the last.
+// Whether the image is that of an object compiled by nvcc. Its signatures have line 0 and no sizes.
+bool cudart_is_fat_binary(const UnitImage *image);
+
+// For registration, which precedes main and has nobody to return an error to.
+void *cudart_or_exit(void *allocated);
+
+// The images of Heddle's own units in turn; null past the last.
 const UnitImages *cudart_images_at(size_t index);
 
 // `host` is a stub or its signature.
@@ -116,6 +123,7 @@ cudaError_t cudart_submit(const Work *work, cudaStream_t stream);
 
 cudaError_t cudart_describe_launch(Work *work, const Kernel *kernel, dim3 grid, dim3 block,
                                    void **arguments, size_t shared_size);
+bool cudart_pop_configuration(cudaLaunchConfig_t *config); // that `<<<...>>>` pushed
 cudaError_t cudart_run_launch(Context *context, const Work *work, cudaStream_t stream);
 cudaError_t cudart_occupancy(Context *context, DeviceKernel *kernel, int threads,
                              size_t shared_size, int *blocks);

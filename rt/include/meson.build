@@ -4,7 +4,7 @@ header_source_dir = meson.current_source_dir()
 header_build_dir = meson.project_build_root() / 'include'
 
 install_subdir('.',
-  install_dir: get_option('includedir') / 'heddle',
+  install_dir: toolkit_dir / 'include',
   strip_directory: true,
   exclude_files: 'meson.build',
   exclude_directories: 'std')

@@ -136,7 +136,7 @@ static bool apply(HeddleResult *result, const Option *option, const char *value)
     settings->optimiser.optimize = *value != '0';
     return *value >= '0' && *value <= '3' && !value[1];
   case OPTION_FAST_MATH:
-    settings->lower.flush_denormals = settings->lower.contract = true;
+    settings->lower.flush_denormals = settings->lower.contract = settings->lower.fast_divide = true;
     settings->lower.approximate_divide = settings->lower.approximate_sqrt = true;
     VEC_PUSH(arena, settings->macros, {"__USE_FAST_MATH__"});
     break;

@@ -41,6 +41,6 @@ bool host_prepare_device_tokens(Compilation *compilation, Tokens *tokens) {
   Reader reader;
   if (reader_start(&reader, compilation, tokens) != NOWHERE) return false; // the parser's to report
   bool needs_host = mentions_templates(&reader);
-  host_hoist_lambdas(&reader, tokens);
+  host_hoist_lambdas(&reader, false, tokens);
   return needs_host;
 }

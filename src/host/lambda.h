@@ -3,4 +3,4 @@
 #include "host/reader.h"
 
 // Returns whether there were any; `tokens` is then the new array, and the reader is spent.
-bool host_hoist_lambdas(Reader *reader, Tokens *tokens);
+bool host_hoist_lambdas(Reader *reader, bool for_host, Tokens *tokens);

@@ -3,6 +3,7 @@ library_sources += files(
   'device_tokens.c',
   'embed.c',
   'lambda.c',
+  'scope.c',
   'reader.c',
   'rewrite.c',
 )

@@ -71,8 +71,10 @@ static void print_gap(Printer *printer, uint32_t end) {
   while (printer->offset < end) {
     const Directive *directive = printer->directive;
     if (directive != printer->directives_end && directive->offset == printer->offset) {
+      Text *out = printer->out;
+      if (out->length && out->data[out->length - 1] != '\n') text_char(out, '\n');
       if (directive->keep == KEEP_ALWAYS || (directive->keep == KEEP_WITH_CODE && !removed))
-        text_append(printer->out, printer->text + directive->offset, directive->length);
+        text_append(out, printer->text + directive->offset, directive->length);
       printer->offset += directive->length;
       printer->directive++;
       continue;
@@ -197,7 +199,7 @@ static void rewrite_kernel(Reader *reader, const Declaration *kernel) {
                    name, name);
       name = arena_format(reader->arena, "__heddle_to_%s", name);
     }
-    text_format(&sizes, "sizeof(__typeof__(%s))%s, ", name, expansion);
+    text_format(&sizes, "sizeof(__decltype(%s))%s, ", name, expansion);
     text_format(&addresses, "(void *)__builtin_addressof(%s)%s, ", name, expansion);
   }
   At name = kernel->name == NOWHERE ? kernel->parameters : kernel->name;
@@ -316,7 +318,7 @@ void host_rewrite(Compilation *compilation, SourceFile *preprocessed, bool cxx20
   Tokens tokens = read_tokens(compilation, preprocessed, cxx20, &directives);
   Reader reader;
   start_reader(&reader, compilation, &tokens);
-  if (host_hoist_lambdas(&reader, &tokens)) start_reader(&reader, compilation, &tokens);
+  if (host_hoist_lambdas(&reader, true, &tokens)) start_reader(&reader, compilation, &tokens);
   Text marks = {.arena = &compilation->arena};
   rewrite_tokens(&reader, &marks);
   tokens = reader_apply(&reader);

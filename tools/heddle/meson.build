@@ -6,3 +6,9 @@ command_arguments = [
   '-DMULTIARCH_INCLUDE="/usr/include/@0@"'.format(multiarch),
   '-DTOOLKIT_FROM_BIN="../@0@"'.format(toolkit_dir),
 ]
+
+# What makes the toolkit one that CMake and Meson accept.
+install_symlink('nvcc',
+  pointing_to: '../../..' / get_option('bindir') / 'heddle',
+  install_dir: toolkit_dir / 'bin')
+install_emptydir(toolkit_dir / 'nvvm' / 'libdevice')

@@ -1,0 +1,60 @@
+"""The host half: stubs, launches, shadows and extended lambdas, under both host compilers."""
+
+import re
+
+import pytest
+from support import HEDDLE, files, oracle, run
+
+WARNINGS = "-Xcompiler=-Wall,-Wextra,-Werror"
+
+
+@files("host/cases", "*.cu")
+@pytest.mark.parametrize("compiler, level", [("g++", "-O0"), ("clang++-22", "-O2")])
+def test_case(path, compiler, level, tmp_path):
+    run(HEDDLE, "-ccbin", oracle(compiler), level, WARNINGS, path, "-o", tmp_path / "case")
+    assert run(tmp_path / "case", env={"HEDDLE_DEVICE": "sim"}).stdout == "PASS\n"
+
+
+def test_ptx_holds_the_instances_that_host_code_uses(tmp_path):
+    (tmp_path / "k.cu").write_text(
+        "template <class T> __global__ void k(T *p) { *p = 1; }\n"
+        "template <class T> void launch(T *p) { k<<<1, 1>>>(p); }\n"
+        "void use(int *i, float *f) { launch(i), launch(f); }\n"
+    )
+    ptx = run(HEDDLE, "-ptx", "k.cu", "-o", "-", cwd=tmp_path).stdout
+    assert sorted(re.findall(r"\.entry (\w+)", ptx)) == ["_Z1kIfEvPT_", "_Z1kIiEvPT_"]
+
+
+def test_explicit_instances_need_no_host_compiler(tmp_path):
+    (tmp_path / "k.cu").write_text(
+        "template <class T> __global__ void k(T *p) { *p = 1; }\n"
+        "template __global__ void k<int>(int *);\n"
+    )
+    ptx = run(HEDDLE, "-ccbin=absent", "-ptx", "k.cu", "-o", "-", cwd=tmp_path).stdout
+    assert re.findall(r"\.entry (\w+)", ptx) == ["_Z1kIiEvPT_"]
+
+
+@pytest.mark.parametrize(
+    "source, message",
+    [
+        (
+            "void f(int n) {\n  [&] __device__ { return n; };\n}",
+            r"k.cu:2:4: error: .* by reference",
+        ),
+        (
+            "__global__ void k() {}\nvoid f() {\n  k<<<1, 1>>>;\n}",
+            r"k.cu:3:4: error: expected a la",
+        ),
+        ("__device__ void g() {\n}\nvoid f() {\n  absent();\n}", r"k.cu:4:3: error: .absent."),
+        (
+            "#ifdef __CUDA_ARCH__\n#define T int\n#else\n#define T long\n#endif\n"
+            "struct S { T x; };\n__global__ void k(S) {}",
+            r"different sizes on the host and on the device",
+        ),
+        ("#ifndef __CUDA_ARCH__\n__global__ void k() {}\n#endif", r"missing from the device code"),
+    ],
+)
+def test_refusal(source, message, tmp_path):
+    (tmp_path / "k.cu").write_text(source)
+    assert re.search(message, run(HEDDLE, "-c", "k.cu", cwd=tmp_path, status=1).stderr)
+    assert not (tmp_path / "k.o").exists()

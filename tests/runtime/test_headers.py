@@ -1,0 +1,56 @@
+"""Our headers against NVIDIA's: every value, layout and signature that ours declare."""
+
+import pathlib
+import re
+
+from support import ROOT, missing, run
+
+OURS = ROOT / "rt/include"
+THEIRS = pathlib.Path("/usr/local/cuda/include")
+INCLUDES = "#include <cuda.h>\n#include <cuda_runtime.h>\n#include <cuda_profiler_api.h>\n"
+
+# Names from before CUDA 13, and space that they or nothing occupy.
+OLD = re.compile(
+    r"cudaThread\w+|clockRate|memoryClockRate|computeMode|deviceOverlap|kernelExecTimeoutEnabled"
+    r"|maxTexture1DLinear|singleToDouble\w+|cooperativeMultiDeviceLaunch|reserved|pad"
+)
+
+
+def declared():
+    """The expressions whose values must agree, taken from our headers as C sees them."""
+    text = run("gcc", "-E", "-P", "-dD", f"-I{OURS}", "-xc", "-", input=INCLUDES).stdout
+    numbers = re.findall(r"^#define ((?:cuda|CU_|CUDA\w*_VERSION)\w*) [-(\d]", text, re.M)
+    text = re.sub(r"^#.*", "", text, flags=re.M)
+    for body in re.findall(r"enum (?:cuda|CU|library)\w+ \{(.*?)\}", text, re.S):
+        numbers += re.findall(r"(?:^|,)\s*(\w+)", body)
+    record = r"(?:struct|union) (?:__attribute__\S+ )?((?:cuda|CU|dim3|\w+\d)\w*) \{(.*?)\} ?\w*;"
+    for name, body in re.findall(record, re.sub(r"  struct \{.*?\}", "S", text, flags=re.S), re.S):
+        numbers += [f"sizeof({name})", f"alignof({name})"]
+        for member in re.findall(r"(\w+)(?:\[\d+\])?[,;]", body):
+            if not OLD.fullmatch(member):
+                numbers += [f"offsetof({name}, {member})", f"sizeof((({name} *)0)->{member})"]
+    calls = re.findall(r"^(?:cudaError_t|CUresult) (cu\w+)\(", text, re.M)
+    return numbers, [call for call in calls if not OLD.fullmatch(call)]
+
+
+def test_against_nvidias_headers(tmp_path):
+    if not (THEIRS / "cuda.h").exists():
+        missing("NVIDIA's headers")
+    numbers, calls = declared()
+    assert len(numbers) > 1400 and len(calls) > 200
+    lines = [f'printf("{number} %lld\\n", (long long)({number}));' for number in numbers]
+    lines += [f'printf("{call} %s\\n", typeid({call}).name());' for call in calls]
+    # The C header alone has no overloads, of which typeid could not choose.
+    source = tmp_path / "values.cpp"
+    source.write_text(
+        "#include <cuda.h>\n#include <cuda_runtime_api.h>\n#include <library_types.h>\n"
+        '#include <cstdio>\n#include <typeinfo>\nextern "C" cudaError_t cudaProfilerStart(), '
+        "cudaProfilerStop();\nint main() {\n"
+        + "\n".join(line for line in lines if "cuCtxCreate" not in line)
+        + "\n}\n"
+    )
+    outputs = []
+    for folder in (OURS, THEIRS):
+        run("g++", "-w", f"-I{folder}", source, "-o", tmp_path / "values")
+        outputs.append(run(tmp_path / "values").stdout.splitlines())
+    assert [pair for pair in zip(*outputs, strict=True) if pair[0] != pair[1]] == []
