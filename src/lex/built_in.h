@@ -3,8 +3,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-// Heddle's own headers, from rt/include, as pack/ leaves them: most declarations are taken out, and
-// `#pragma declarations GROUP` stands where each run of them was. Sorted by name.
+// Heddle's own headers, from rt/include, as pack/ leaves them: most declarations and #defines are
+// taken out, and `#pragma declarations GROUP` stands where each run of them was. Sorted by name.
 typedef struct EmbeddedHeader {
   uint32_t name, text, size; // the first two are offsets in embedded_text
 } EmbeddedHeader;
@@ -16,8 +16,12 @@ extern const uint32_t embedded_header_count;
 // A declaration taken out of a header, with the library's macros expanded. In source order.
 typedef struct LibraryDeclaration {
   uint32_t text, line;
-  uint32_t group;
+  uint32_t group : 31;
+  bool is_macro : 1; // `text` is then what follows `#define`
 } LibraryDeclaration;
+
+// The first groups are the host compiler's predefined macros, for C++11, 14, 17 and 20.
+enum { PREDEFINED_GROUP_COUNT = 4 };
 
 // A name, and the declarations that a program may need if it mentions that name.
 typedef struct LibraryName {
@@ -48,6 +52,6 @@ extern const KnownMacro known_macros[];
 extern const uint64_t known_header_sets[][KNOWN_HEADER_LIMIT / 64];
 extern const uint32_t known_header_count, known_macro_count;
 
-// The #define lines that the host compiler starts with, for C++11, 14, 17 and 20.
-extern const uint32_t host_predefined[4];
+// The #define lines that the host compiler starts with.
+extern const uint32_t host_predefined[PREDEFINED_GROUP_COUNT];
 extern const bool host_has_feature_operators;

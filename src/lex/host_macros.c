@@ -35,11 +35,13 @@ static const char *ask_host(Preprocessor *pp, const char *source) {
   return answer;
 }
 
-const char *pp_predefined_macros(Preprocessor *pp) {
+void pp_predefine(Preprocessor *pp) {
   const char *answer = pp->options->host_is_custom ? ask_host(pp, "") : NULL;
-  if (answer) return answer;
   unsigned standard = pp->options->standard ? pp->options->standard : 17;
-  return host_text + host_predefined[(standard >= 14) + (standard >= 17) + (standard >= 20)];
+  if (answer)
+    pp_enter_text(pp, "<built in>", answer, true);
+  else
+    pp_include_group(pp, (standard >= 14) + (standard >= 17) + (standard >= 20), "<built in>");
 }
 
 // Where the name stands in its #define line in a list of such lines, or null.
@@ -99,7 +101,6 @@ Macro *pp_consult_host(Preprocessor *pp, Token name) {
   if (!definition) return NULL;
   size_t length = strcspn(definition, "\n");
   const char *line = arena_string(&pp->compilation->arena, definition, length);
-  name.loc = source_add(pp->compilation, "<host headers>", line, length)->first;
-  pp_define(pp, NULL, name, true);
+  pp_define_from_text(pp, name.atom, line, "<host headers>", 1);
   return pp_macro(pp, name.atom);
 }

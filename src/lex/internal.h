@@ -86,10 +86,15 @@ typedef struct PushedPacking {
 
 // A group of the library's declarations that the program has included.
 typedef struct IncludedGroup {
-  uint32_t group;
   uint32_t position; // in the output
   const char *path;
 } IncludedGroup;
+
+// A name that the program has met, and that a group not yet included would define.
+typedef struct AwaitedMacro {
+  Atom name;
+  uint32_t declaration;
+} AwaitedMacro;
 
 typedef struct Preprocessor Preprocessor;
 struct Preprocessor {
@@ -120,14 +125,20 @@ struct Preprocessor {
   Map host_answers;       // by the atom of the question
 
   VEC(IncludedGroup) groups;
+  uint32_t *group_orders; // one more than the index in `groups`; 0 if not included
+  VEC(AwaitedMacro) awaited_macros;
   bool in_library; // reading a declaration, to which the program's own macros do not apply
 
   // If set, sees each directive first, and returns true if it has consumed it.
   bool (*observer)(Preprocessor *pp, Token hash);
 };
 
-static inline Macro *pp_macro(const Preprocessor *pp, Atom name) {
-  return name < pp->macros.count ? pp->macros.items[name] : NULL;
+// library.c: extends `macros` to every atom, with the definitions that included groups give.
+void pp_meet_new_atoms(Preprocessor *pp);
+
+static inline Macro *pp_macro(Preprocessor *pp, Atom name) {
+  if (name >= pp->macros.count) pp_meet_new_atoms(pp);
+  return pp->macros.items[name];
 }
 
 static inline const char *pp_spelling(const Preprocessor *pp, Token token) {
@@ -137,8 +148,9 @@ static inline const char *pp_spelling(const Preprocessor *pp, Token token) {
 // preprocess.c: appends to the output, to the end of the main file.
 void pp_read_all(Preprocessor *pp);
 
-// library.c: inserts the library's declarations that the output mentions.
-void pp_add_library(Preprocessor *pp);
+// library.c
+void pp_include_group(Preprocessor *pp, uint32_t group, const char *path);
+void pp_add_library(Preprocessor *pp); // inserts the declarations that the output mentions
 
 // print.c: whether the two would read as other tokens with no space between them.
 bool pp_would_merge(Compilation *compilation, Text *scratch, Token left, Token right);
@@ -146,6 +158,9 @@ bool pp_would_merge(Compilation *compilation, Text *scratch, Token left, Token r
 // macro.c
 void pp_set_macro(Preprocessor *pp, Atom name, Macro *macro);
 void pp_define(Preprocessor *pp, Lexer *lexer, Token name, bool is_built_in);
+// A built-in macro, from the text that follows `#define`.
+void pp_define_from_text(Preprocessor *pp, Atom name, const char *text, const char *path,
+                         uint32_t line);
 void pp_read_macro(Preprocessor *pp, Macro *macro);
 // The `)` that matches `open`, or null if that is not a `(` closed before `end`.
 const Token *pp_closing_paren(const Token *open, const Token *end);
@@ -186,7 +201,7 @@ void pp_enter_text(Preprocessor *pp, const char *path, const char *text, bool is
 void pp_leave_file(Preprocessor *pp);
 
 // host_macros.c
-const char *pp_predefined_macros(Preprocessor *pp);
+void pp_predefine(Preprocessor *pp);
 // The index of a known system header, or -1.
 int pp_known_header(const char *name);
 void pp_note_unopened(Preprocessor *pp, int header);

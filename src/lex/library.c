@@ -1,5 +1,5 @@
-// Adds to a preprocessed program just those declarations of the built-in headers that it can reach,
-// so that the size of the device library costs a compile nothing. pack/ makes the index.
+// Gives a program just those macros and declarations of the built-in headers that it can reach, so
+// that the size of the device library costs a compile nothing. pack/ makes the index.
 #include <stdlib.h>
 
 #include "base/bits.h"
@@ -15,7 +15,6 @@ typedef struct Needed {
 
 typedef struct Search {
   Preprocessor *pp;
-  uint32_t *group_orders; // one more than the index in `pp->groups`; 0 if not included
   BitSet is_needed;
   VEC(uint8_t) is_mentioned; // by atom
   VEC(Needed) needed;
@@ -29,9 +28,57 @@ const char *preprocess_library_name(uint32_t *cursor) {
   return NULL;
 }
 
+static const LibraryName *find_name(const Preprocessor *pp, Atom atom) {
+  const AtomEntry *entry = &pp->compilation->atoms.entries.items[atom];
+  for (uint32_t slot = entry->hash;; slot++) {
+    const LibraryName *name = &library_names[slot & library_name_mask];
+    if (!name->count ||
+        (name->hash == entry->hash && !strcmp(embedded_text + name->text, entry->text)))
+      return name;
+  }
+}
+
+static uint32_t order_of(const Preprocessor *pp, uint32_t declaration) {
+  return pp->group_orders ? pp->group_orders[library_declarations[declaration].group] : 0;
+}
+
+static void define(Preprocessor *pp, Atom name, uint32_t declaration) {
+  const LibraryDeclaration *macro = &library_declarations[declaration];
+  pp_define_from_text(pp, name, embedded_text + macro->text,
+                      pp->groups.items[order_of(pp, declaration) - 1].path, macro->line);
+}
+
+void pp_meet_new_atoms(Preprocessor *pp) {
+  while (pp->macros.count < pp->compilation->atoms.entries.count) {
+    Atom atom = pp->macros.count;
+    VEC_PUSH(pp->arena, pp->macros, NULL);
+    const LibraryName *name = find_name(pp, atom);
+    for (uint32_t i = 0, latest = 1; i < name->count; i++) {
+      uint32_t declaration = library_references[name->first + i];
+      if (!library_declarations[declaration].is_macro) continue;
+      uint32_t order = order_of(pp, declaration);
+      if (!order) VEC_PUSH(pp->arena, pp->awaited_macros, {atom, declaration});
+      if (order < latest) continue;
+      latest = order;
+      define(pp, atom, declaration);
+    }
+  }
+}
+
+void pp_include_group(Preprocessor *pp, uint32_t group, const char *path) {
+  if (!pp->group_orders) pp->group_orders = ARENA_ARRAY(pp->arena, uint32_t, library_group_count);
+  VEC_PUSH(pp->arena, pp->groups, {pp->output.tokens.count, path});
+  pp->group_orders[group] = pp->groups.count;
+  VEC_EACH (awaited, pp->awaited_macros)
+    if (library_declarations[awaited->declaration].group == group)
+      define(pp, awaited->name, awaited->declaration);
+}
+
 static void need(Search *search, uint32_t declaration) {
-  uint32_t order = search->group_orders[library_declarations[declaration].group];
-  if (!order || bitset_has(search->is_needed, declaration)) return;
+  uint32_t order = order_of(search->pp, declaration);
+  if (!order || library_declarations[declaration].is_macro ||
+      bitset_has(search->is_needed, declaration))
+    return;
   bitset_add(search->is_needed, declaration);
   VEC_PUSH(search->pp->arena, search->needed, {order - 1, declaration});
 }
@@ -40,13 +87,8 @@ static void mention(Search *search, Atom atom) {
   while (atom >= search->is_mentioned.count) VEC_PUSH(search->pp->arena, search->is_mentioned, 0);
   if (search->is_mentioned.items[atom]) return;
   search->is_mentioned.items[atom] = 1;
-  // Equal hashes are enough: a declaration too many does no harm.
-  uint32_t hash = search->pp->compilation->atoms.entries.items[atom].hash;
-  for (uint32_t slot = hash; library_names[slot &= library_name_mask].count; slot++) {
-    const LibraryName *name = &library_names[slot];
-    for (uint32_t i = 0; name->hash == hash && i < name->count; i++)
-      need(search, library_references[name->first + i]);
-  }
+  const LibraryName *name = find_name(search->pp, atom);
+  for (uint32_t i = 0; i < name->count; i++) need(search, library_references[name->first + i]);
 }
 
 // Besides what is written, the language looks up some names by itself.
@@ -120,9 +162,7 @@ static void put_in_place(Search *search, uint32_t own_count) {
 }
 
 void pp_add_library(Preprocessor *pp) {
-  Search search = {pp, ARENA_ARRAY(pp->arena, uint32_t, library_group_count),
-                   bitset_new(pp->arena, library_declaration_count)};
-  for (uint32_t i = pp->groups.count; i--;) search.group_orders[pp->groups.items[i].group] = i + 1;
+  Search search = {pp, bitset_new(pp->arena, library_declaration_count)};
   Tokens *tokens = &pp->output.tokens;
   uint32_t own_count = tokens->count;
   mention_tokens(&search, tokens->items, tokens->items + own_count);

@@ -4,12 +4,7 @@
 typedef VEC(Atom) Parameters;
 
 void pp_set_macro(Preprocessor *pp, Atom name, Macro *macro) {
-  if (name >= pp->macros.count) {
-    VEC_RESERVE(pp->arena, pp->macros, name + 1024);
-    memset(pp->macros.items + pp->macros.count, 0,
-           (pp->macros.capacity - pp->macros.count) * sizeof(Macro *));
-    pp->macros.count = pp->macros.capacity;
-  }
+  if (name >= pp->macros.count) pp_meet_new_atoms(pp);
   pp->macros.items[name] = macro;
 }
 
@@ -138,4 +133,11 @@ void pp_define(Preprocessor *pp, Lexer *lexer, Token name, bool is_built_in) {
     }
   }
   pp_set_macro(pp, name.atom, macro);
+}
+
+void pp_define_from_text(Preprocessor *pp, Atom name, const char *text, const char *path,
+                         uint32_t line) {
+  SourceFile *file = source_add(pp->compilation, path, text, strlen(text));
+  VEC_PUSH(&pp->compilation->arena, file->marks, {0, line, path});
+  pp_define(pp, NULL, (Token){.atom = name, .loc = file->first}, true);
 }

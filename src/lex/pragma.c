@@ -119,8 +119,7 @@ void pp_pragma(Preprocessor *pp, Lexer *lexer, Loc loc) {
       pragma_macro_stack(pp, operands, name == ATOM_PUSH_MACRO);
     } else if (name == ATOM_DECLARATIONS && pp->file_flags) {
       uint32_t group = (uint32_t)literal_number(pp->compilation, operands.tokens[0]).integer;
-      VEC_PUSH(pp->arena, pp->groups,
-               {group, pp->output.tokens.count, VEC_LAST(pp->files).header->path});
+      pp_include_group(pp, group, VEC_LAST(pp->files).header->path);
     } else if (pp->options->keeps_pragmas) {
       keep_as_text(pp, &words, loc);
     } else if (name == ATOM_PACK) {

@@ -34,7 +34,7 @@ static void enter_files(Preprocessor *pp) {
   for (uint32_t i = 0; i < options->macro_count; i++) put_macro_option(&macros, options->macros[i]);
   pp_enter_text(pp, "<command line>", text_string(&macros), false);
   pp_enter_text(pp, "<built in>", keyword_macros, true);
-  pp_enter_text(pp, "<built in>", pp_predefined_macros(pp), true);
+  pp_predefine(pp);
 }
 
 static inline void put(Preprocessor *pp, Token token) {

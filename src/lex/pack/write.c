@@ -48,15 +48,13 @@ static uint32_t add_text(Writer *writer, const char *text) {
   return offset;
 }
 
-static void add_declaration(Writer *writer, const Declaration *declaration) {
+static void add_entry(Writer *writer, const char *text, uint32_t line, bool is_macro,
+                      const Atom *names, uint32_t name_count) {
   Arena *arena = writer->packer.arena;
-  uint32_t line = line_of(writer, *declaration->begin), index = writer->declaration_count++;
-  Lines lines = {{arena}, line};
-  for (const Token *token = declaration->begin; token < declaration->end; token++)
-    put_token(writer, &lines, *token);
-  text_format(&writer->declarations, "{%u, %u, %u},\n", add_text(writer, text_string(&lines.text)),
-              line, writer->group_count - 1);
-  VEC_EACH (name, declaration->names) {
+  uint32_t index = writer->declaration_count++;
+  text_format(&writer->declarations, "{%u, %u, %u, %d},\n", add_text(writer, text), line,
+              writer->group_count - 1, is_macro);
+  for (const Atom *name = names; name < names + name_count; name++) {
     Indices *indices = map_get_pointer(&writer->references, *name);
     if (!indices) {
       indices = ARENA_NEW(arena, Indices);
@@ -67,7 +65,25 @@ static void add_declaration(Writer *writer, const Declaration *declaration) {
   }
 }
 
-// What is left of a header once its named declarations are taken out.
+static void add_declaration(Writer *writer, const Declaration *declaration) {
+  uint32_t line = line_of(writer, *declaration->begin);
+  Lines lines = {{writer->packer.arena}, line};
+  for (const Token *token = declaration->begin; token < declaration->end; token++)
+    put_token(writer, &lines, *token);
+  add_entry(writer, text_string(&lines.text), line, false, declaration->names.items,
+            declaration->names.count);
+}
+
+// Takes one #define from the text, and returns what follows its line.
+static const char *add_macro(Writer *writer, const char *directive, uint32_t line) {
+  const char *text = directive + strlen("#define ");
+  size_t length = strcspn(text, "\n");
+  Atom name = atom_intern(writer->packer.compilation, text, strcspn(text, " (\n"));
+  add_entry(writer, arena_string(writer->packer.arena, text, length), line, true, &name, 1);
+  return text + length + (text[length] != 0);
+}
+
+// What is left of a header once its macros and named declarations are taken out.
 static const char *pack_header(Writer *writer, const PackedHeader *header) {
   Lines lines = {{writer->packer.arena}, 1};
   const Declaration *next = header->declarations.items, *last = next + header->declarations.count;
@@ -75,7 +91,8 @@ static const char *pack_header(Writer *writer, const PackedHeader *header) {
   for (const Token *token = header->tokens.items;
        token < header->tokens.items + header->tokens.count;) {
     const Declaration *declaration = next < last && next->begin == token ? next++ : NULL;
-    if (!declaration || !declaration->names.count) {
+    bool is_macro = token->kind == TOKEN_PRAGMA && token->packing == ATOM_DEFINE;
+    if (!is_macro && (!declaration || !declaration->names.count)) {
       put_token(writer, &lines, *token++);
       in_group = false;
       continue;
@@ -88,8 +105,12 @@ static const char *pack_header(Writer *writer, const PackedHeader *header) {
                         .loc = token->loc});
     }
     in_group = true;
-    add_declaration(writer, declaration);
-    token = declaration->end;
+    if (is_macro)
+      add_macro(writer, atom_text(writer->packer.compilation, token->atom),
+                line_of(writer, *token));
+    else
+      add_declaration(writer, declaration);
+    token = is_macro ? token + 1 : declaration->end;
   }
   text_char(&lines.text, '\n');
   return text_string(&lines.text);
@@ -128,6 +149,9 @@ static void pack(Compilation *compilation, void *user) {
   pack_read(&writer->packer);
   compilation_stop_on_errors(compilation);
   pack_split(&writer->packer);
+  while (writer->group_count < PREDEFINED_GROUP_COUNT)
+    for (const char *text = host_text + host_predefined[writer->group_count++]; *text;)
+      text = add_macro(writer, text, 1);
   const char **texts = ARENA_ARRAY(arena, const char *, embedded_header_count);
   uint32_t *names = ARENA_ARRAY(arena, uint32_t, embedded_header_count);
   for (uint32_t i = 0; i < embedded_header_count; i++) {
