@@ -77,7 +77,6 @@ static void check(Warp *warp, unsigned lane, const Access *access, const char *p
   const Op *op = warp->op;
   bool same = access->data && memcmp(pointer, access->data, access->size) == 0;
   block->changes += access->kind == SIM_WRITE && !same;
-  bool fine = true;
   if (access->space == PTX_SHARED) {
     SimSharedAccess shared = {access->address,
                               access->size,
@@ -86,12 +85,8 @@ static void check(Warp *warp, unsigned lane, const Access *access, const char *p
                               op->strong,
                               same,
                               op};
-    fine = sim_races_access(block->races, &shared, block->fault);
-  } else if (access->space == PTX_LOCAL && op->source->spaces[0] != PTX_PARAM) {
-    fine = sim_check_written((uint8_t *)local_flags(warp, lane) + access->address, access->size,
-                             access->kind, "local", block->fault);
+    if (!sim_races_access(block->races, &shared, block->fault)) sim_ptx_raise(warp, lane);
   }
-  if (!fine) sim_ptx_raise(warp, lane);
   if (op->strong && access->kind != SIM_READ) sim_races_release(block->races, warp->number);
   if (op->polls) sim_races_acquire(block->races, warp->number);
 }

@@ -14,20 +14,13 @@ static void grow_stack(Warp *warp, uint32_t lanes, uint64_t top) {
                  "stack overflow: a thread needs over %d KiB of local memory", STACK_LIMIT >> 10);
   // An odd number of cache lines keeps the lanes in different sets.
   uint32_t stride = align_up(MAX_OF(top, warp->stack_stride * 2), 64) | 64;
-  unsigned parts = warp->block->races ? 2 * LANES : LANES;
-  char *stack = calloc(parts, stride);
+  char *stack = calloc(LANES, stride);
   if (!stack) SIM_PTX_FAIL(warp, first_lane(lanes), SIM_OUT_OF_RESOURCES, "no memory for stacks");
-  for (unsigned i = 0; warp->stack && i < parts; i++)
+  for (unsigned i = 0; warp->stack && i < LANES; i++)
     memcpy(stack + (size_t)i * stride, local_memory(warp, i), warp->stack_stride);
   free(warp->stack);
   warp->stack = stack;
   warp->stack_stride = stride;
-}
-
-static void claim_stack(Warp *warp, uint32_t lanes, uint64_t base, uint64_t top) {
-  grow_stack(warp, lanes, top);
-  if (warp->block->races && top > base)
-    EACH_LANE (lane, lanes) memset(local_flags(warp, lane) + base, 0, top - base);
 }
 
 Frame *sim_ptx_push_frame(Warp *warp, const Function *function, Frame *caller, uint32_t lanes) {
@@ -36,7 +29,7 @@ Frame *sim_ptx_push_frame(Warp *warp, const Function *function, Frame *caller, u
   if (depth > DEPTH_LIMIT)
     SIM_PTX_FAIL(warp, first_lane(lanes), SIM_STACK_OVERFLOW,
                  "stack overflow: calls are nested over %d deep", DEPTH_LIMIT);
-  claim_stack(warp, lanes, base, (uint64_t)base + function->local_bytes);
+  grow_stack(warp, lanes, (uint64_t)base + function->local_bytes);
   Frame **spare = &warp->block->spare_frames[function->source->index], *frame = *spare;
   if (frame) {
     *spare = frame->caller;
@@ -85,13 +78,9 @@ static void pass(Warp *warp, uint32_t lanes, const Frame *from, const Slot *sour
                  const Slot *destinations, uint32_t count) {
   for (uint32_t i = 0; i < count; i++) {
     uint32_t size = MIN_OF(sources[i].size, destinations[i].size);
-    if (size)
-      EACH_LANE (lane, lanes) {
-        memcpy(slot_bytes(warp, to, destinations[i], lane),
-               slot_bytes(warp, from, sources[i], lane), size);
-        if (warp->block->races && !destinations[i].row)
-          memset(local_flags(warp, lane) + to->local_base + destinations[i].offset, 1, size);
-      }
+    if (!size) continue;
+    EACH_LANE (lane, lanes)
+ memcpy(slot_bytes(warp, to, destinations[i], lane), slot_bytes(warp, from, sources[i], lane), size);
   }
 }
 
@@ -164,7 +153,7 @@ static void allocate(Warp *warp, const Op *op) {
     most = MAX_OF(most, lane_read(frame, op->rows[1], lane));
     lane_write(frame, op->rows[0], lane, base);
   }
-  claim_stack(warp, warp->lanes, base, base + MIN_OF(most, UINT32_MAX));
+  grow_stack(warp, warp->lanes, base + MIN_OF(most, UINT32_MAX));
   frame->local_top = base + most;
 }
 

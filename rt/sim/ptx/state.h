@@ -78,7 +78,7 @@ struct Warp {
   uint32_t group_count;
   Group groups[LANES];
 
-  char *stack; // local memory: `stack_stride` bytes for each lane, then, when checking, their flags
+  char *stack; // local memory: `stack_stride` bytes for each lane
   uint32_t stack_stride;
 
   AsyncCopy *copies;
@@ -142,10 +142,6 @@ static inline uint64_t predicate(bool value) { return value ? UINT32_MAX : 0; }
 
 static inline char *local_memory(const Warp *warp, unsigned lane) {
   return warp->stack + (size_t)lane * warp->stack_stride;
-}
-
-static inline char *local_flags(const Warp *warp, unsigned lane) {
-  return local_memory(warp, LANES + lane);
 }
 
 // warp.c
