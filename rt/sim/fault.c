@@ -21,4 +21,8 @@ void sim_fault_locate(SimFault *fault, const char *kernel, const SimPlace *place
       fault, bare.error, "%s%s: error: %s\n  in kernel %.300s, block (%u,%u,%u), thread (%u,%u,%u)",
       place->file ? place->file : "heddle", line, bare.message, kernel, place->block[0],
       place->block[1], place->block[2], place->thread[0], place->thread[1], place->thread[2]);
+  if (!place->caller_file) return;
+  bare = *fault;
+  sim_fault_set(fault, bare.error, "%s\n  called from %s:%u", bare.message, place->caller_file,
+                place->caller_line);
 }

@@ -32,6 +32,8 @@ typedef struct SimPlace {
   const char *file; // the source file if the image says, or else the image; may be null
   uint32_t line;
   uint32_t block[3], thread[3];
+  const char *caller_file; // for inlined code, the outermost call; or null
+  uint32_t caller_line;
 } SimPlace;
 
 __attribute__((format(printf, 3, 4))) void sim_fault_set(SimFault *fault, SimError error,

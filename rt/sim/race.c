@@ -26,6 +26,8 @@ struct SimRaces {
   const void *context;
   Cell *cells;
   uint8_t *allowed;
+  uint32_t bytes;
+  uint32_t step; // until part of a word is touched, its first cell stands for all four
   uint64_t now;
   uint64_t block_start;  // older records are another block's
   uint64_t last_barrier; // of the whole block
@@ -56,6 +58,8 @@ SimRaces *sim_races_create(uint32_t bytes, SimLocator *locate, const void *conte
   if (!races) return NULL;
   races->locate = locate;
   races->context = context;
+  races->bytes = bytes;
+  races->step = 4;
   races->cells = calloc(bytes + 1, sizeof(Cell));
   races->allowed = calloc(bytes + 1, 1);
   if (races->cells && races->allowed) return races;
@@ -137,10 +141,14 @@ bool sim_races_access(SimRaces *races, const SimSharedAccess *access, SimFault *
                   sim_access_name(access->kind), access->size);
     return false;
   }
+  if ((access->offset | access->size) & (races->step - 1)) {
+    for (uint32_t i = 0; i < races->bytes; i++) races->cells[i] = races->cells[i & ~3U];
+    races->step = 1;
+  }
   Record record = {access->site, races->now, access->thread, access->kind, access->strong};
   bool any_written = false;
   Cell *cells = races->cells + access->offset;
-  for (Cell *cell = cells; cell < cells + access->size; cell++) {
+  for (Cell *cell = cells; cell < cells + access->size; cell += races->step) {
     any_written |= cell->write.time >= races->block_start;
     if (!access->unchanged && races_with(races, cell->write, access, fault)) return false;
     if (access->kind == SIM_READ) {

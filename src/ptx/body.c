@@ -50,6 +50,8 @@ static void parse_instruction(PtxParser *parser, Atom word, PtxOperand guard, co
   instruction.source_file = parser->source_file;
   instruction.source_line = parser->source_line;
   instruction.source_column = parser->source_column;
+  instruction.caller_file = parser->caller >> 32;
+  instruction.caller_line = (uint32_t)parser->caller;
   instruction.no_unroll = parser->no_unroll;
   parser->no_unroll = false;
   ptx_expect(parser, ';');
@@ -86,18 +88,32 @@ static PtxOperand parse_guard(PtxParser *parser) {
   return guard;
 }
 
-// '.loc' file line column [',' 'function_name' label ['+' N] ',' 'inlined_at' file line column]
-static void parse_location(PtxParser *parser) {
-  parser->source_file = ptx_parse_count(parser);
-  parser->source_line = ptx_parse_count(parser);
-  parser->source_column = ptx_parse_count(parser);
-  if (!ptx_accept(parser, ',')) return;
+static uint64_t position_key(uint64_t file, uint64_t line, uint32_t column) {
+  return hash_mix(hash_mix(0, file << 32 | line), column) >> 1;
+}
+
+// 'function_name' label ['+' N] ',' 'inlined_at' file line column
+static uint64_t parse_caller(PtxParser *parser) {
   ptx_expect_name(parser);
   if (!ptx_accept(parser, PTX_TOKEN_DOTTED)) ptx_expect_name(parser);
   if (ptx_accept(parser, '+')) ptx_parse_count(parser);
   ptx_expect(parser, ',');
   ptx_expect_name(parser);
-  for (int i = 0; i < 3; i++) ptx_parse_count(parser);
+  uint64_t file = ptx_parse_count(parser);
+  uint64_t line = ptx_parse_count(parser);
+  uint64_t outer = map_get(&parser->callers, position_key(file, line, ptx_parse_count(parser)));
+  return outer ? outer : file << 32 | line;
+}
+
+// '.loc' file line column [',' caller]
+static void parse_location(PtxParser *parser) {
+  parser->source_file = ptx_parse_count(parser);
+  parser->source_line = ptx_parse_count(parser);
+  parser->source_column = ptx_parse_count(parser);
+  parser->caller = ptx_accept(parser, ',') ? parse_caller(parser) : 0;
+  map_put(&parser->scratch, &parser->callers,
+          position_key(parser->source_file, parser->source_line, parser->source_column),
+          parser->caller);
 }
 
 static void parse_directive(PtxParser *parser) {

@@ -141,6 +141,7 @@ static void parse_function(PtxParser *parser, PtxLinkage linkage, bool is_kernel
   if (ptx_accept(parser, '{')) {
     parser->function = function;
     parser->source_file = parser->source_line = parser->source_column = 0;
+    parser->caller = 0;
     ptx_parse_statements(parser);
     ptx_expect(parser, '}');
   } else {

@@ -75,6 +75,8 @@ typedef struct PtxParser {
   VEC(PtxOperand) operands; // a stack of unfinished lists
   Text spelling;
   uint32_t source_file, source_line, source_column;
+  uint64_t caller; // a file number, then 32 bits of line
+  Map callers;     // from each position that a .loc has given to its latest `caller`
   bool no_unroll;
 } PtxParser;
 

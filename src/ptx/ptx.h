@@ -155,6 +155,7 @@ typedef struct PtxInstruction {
   const char *text; // from the guard to the semicolon, both included
   uint32_t length;
   uint32_t source_file, source_line, source_column; // by the last .loc; zeros if none
+  uint32_t caller_file, caller_line; // the outermost call that it was inlined at; likewise
 } PtxInstruction;
 
 typedef struct PtxRegister {

@@ -7,12 +7,13 @@ from support import HEDDLE, TESTS, oracle, run
 
 PROGRAMS = [
     "programs/asm/carry_chains.cu",
+    "programs/asm/mma_pipeline.cu",
     "programs/cxx/virtual_calls.cu",
     "programs/math/libm_float.cu",
     "programs/simt/atomics.cu",
     "programs/simt/device_printf.cu",
     "programs/simt/warp_divergence.cu",
-    "kernels/flash_attention.cu",
+    "programs/simt/wmma.cu",
 ]
 
 
@@ -37,9 +38,13 @@ def test_the_checker_reports_source_lines(tmp_path):
     source = TESTS / "sim" / "planted.cu"
     program = build_around_nvcc_ptx(source, tmp_path)
     lines = enumerate(source.read_text().splitlines(), 1)
-    planted = [(n, *mark.groups()) for n, text in lines if (mark := re.search(r"// (\d): (.*)", text))]
+    planted = [
+        (n, *mark.groups()) for n, text in lines if (mark := re.search(r"// (\d): (.*)", text))
+    ]
     assert len(planted) == 6
     for line, kind, report in planted:
         done = run(program, kind, env={"HEDDLE_DEVICE": "sim", "HEDDLE_CHECK": 1})
-        assert done.stderr.startswith(f"{source}:{line}: error: {report}")
+        assert f": error: {report}" in done.stderr
+        in_a_header = done.stderr.endswith(f"called from {source}:{line}\n")
+        assert in_a_header or done.stderr.startswith(f"{source}:{line}: ")
         assert done.stdout.startswith("cudaError")

@@ -136,7 +136,7 @@ VECTORISED bool sim_ptx_reach_all(Warp *warp, const Op *op, bool writing, char *
   EVERY_LANE (lane) {
     all_offsets |= offsets[lane];
     all_room |= last - offsets[lane];
-    pointers[lane] = window.data + offsets[lane];
+    pointers[lane] = (char *)((uintptr_t)window.data + offsets[lane]);
   }
   if (window.lane_stride) {
     EVERY_LANE (lane) pointers[lane] += lane * window.lane_stride;

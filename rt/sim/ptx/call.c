@@ -80,7 +80,8 @@ static void pass(Warp *warp, uint32_t lanes, const Frame *from, const Slot *sour
     uint32_t size = MIN_OF(sources[i].size, destinations[i].size);
     if (!size) continue;
     EACH_LANE (lane, lanes)
- memcpy(slot_bytes(warp, to, destinations[i], lane), slot_bytes(warp, from, sources[i], lane), size);
+      memcpy(slot_bytes(warp, to, destinations[i], lane), slot_bytes(warp, from, sources[i], lane),
+             size);
   }
 }
 

@@ -13,6 +13,9 @@ SimPlace sim_ptx_place(const Block *block, const Op *op, uint32_t thread) {
   if (instruction->source_line && instruction->source_file < module->ptx->source_files.count) {
     place.file = module->ptx->source_files.items[instruction->source_file];
     place.line = instruction->source_line;
+    if (instruction->caller_line && instruction->caller_file < module->ptx->source_files.count)
+      place.caller_file = module->ptx->source_files.items[instruction->caller_file];
+    place.caller_line = instruction->caller_line;
     return place;
   }
   place.line = 1;
