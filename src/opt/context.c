@@ -64,3 +64,9 @@ bool opt_closes_cycle(const IrFunction *fn, IrBlockId block) {
     if (*pred >= block) return true;
   return false;
 }
+
+bool opt_has_locals(const IrFunction *fn) {
+  IR_EACH_INST (ref, fn, 0)
+    if (ir_inst(fn, ref)->op == IR_ALLOCA) return true;
+  return false;
+}

@@ -49,6 +49,8 @@ IrBlockId *opt_dominator_order(Opt *opt);
 
 IrBlockId opt_common_dominator(const IrDominators *tree, IrBlockId a, IrBlockId b);
 
+bool opt_has_locals(const IrFunction *fn);
+
 // The pointer under any casts and constant offsets, which are added to `*offset`.
 IrRef opt_strip_offsets(const IrFunction *fn, IrRef pointer, int64_t *offset);
 

@@ -70,10 +70,27 @@ static bool run(Pipeline *p, OptPassId pass) {
 
 // ---- The order of the passes ----
 
+enum { MAX_ROUNDS = 12 };
+
 static void clean_up(Pipeline *p) {
   run(p, OPT_SIMPLIFY);
   run(p, OPT_DEAD);
   run(p, OPT_GRAPH);
+}
+
+// Constant offsets, once folded, free more objects to be split.
+static void split_locals(Pipeline *p) {
+  for (unsigned round = 0; round < MAX_ROUNDS && opt_has_locals(p->opt.fn); round++) {
+    if (run(p, OPT_UNMERGE)) run(p, OPT_DEAD);
+    if (!run(p, OPT_SPLIT)) break;
+    clean_up(p);
+  }
+}
+
+static void straighten(Pipeline *p) {
+  if (run(p, OPT_BOOLEANS)) clean_up(p);
+  if (run(p, OPT_THREAD)) clean_up(p);
+  if (run(p, OPT_FLATTEN)) clean_up(p);
 }
 
 // Makes a function small before it is inlined.
@@ -86,16 +103,45 @@ static void prepare(Pipeline *p) {
     return;
   }
   clean_up(p);
-  if (run(p, OPT_SPLIT)) clean_up(p);
+  split_locals(p);
+}
+
+// Unrolling frees arrays, which reveals pointers and virtual tables, which allows more inlining.
+static void flatten_abstractions(Pipeline *p) {
+  for (unsigned round = 0, version = 0; round < MAX_ROUNDS && version != p->version; round++) {
+    run(p, OPT_SPACES);
+    clean_up(p);
+    straighten(p);
+    if (run(p, OPT_ROTATE)) clean_up(p);
+    version = p->version;
+    for (unsigned level = 0; level < MAX_ROUNDS && run_always(p, OPT_UNROLL); level++) clean_up(p);
+    split_locals(p);
+    if (run(p, OPT_MEMORY)) clean_up(p);
+    if (run(p, OPT_INLINE)) prepare(p);
+  }
 }
 
 // For the functions that are left after inlining.
 static void optimize(Pipeline *p) {
-  run(p, OPT_SPACES);
+  flatten_abstractions(p);
   run(p, OPT_EXPAND);
+  run(p, OPT_READONLY);
+  run(p, OPT_MEMORY);
+  run(p, OPT_HOIST);
+  run(p, OPT_DIVIDE);
+  run(p, OPT_STRIDE);
   clean_up(p);
+  if (run(p, OPT_PARTIAL)) {
+    clean_up(p);
+    run(p, OPT_MEMORY);
+  }
+  run(p, OPT_REBASE);
+  run(p, OPT_WIDEN);
+  run(p, OPT_HOIST);
   run(p, OPT_CONTRACT);
   clean_up(p);
+  run(p, OPT_SINK);
+  run(p, OPT_GRAPH);
 }
 
 // ---- The order of the functions ----

@@ -62,7 +62,11 @@ static IrRef specialise(Inference *in, IrRef ref, IrType space) {
   IrBuilder b = ir_builder_before(fn, inst->op == IR_LOAD ? inst->next : ref);
   switch (inst->op) {
   case IR_SPACECAST: return ir_arg(fn, inst, 0);
-  case IR_LOAD: return ir_spacecast(&b, ref, space);
+  case IR_LOAD: {
+    const IrInst *next = ir_inst(fn, inst->next);
+    bool is_cast = next->op == IR_SPACECAST && next->type == space && ir_arg(fn, next, 0) == ref;
+    return is_cast ? inst->next : ir_spacecast(&b, ref, space);
+  }
   case IR_PHI: return ir_phi(fn, inst->block, space);
   case IR_SELECT:
     return ir_select(&b, inst->args[0], in_space(in, inst->args[1], space),

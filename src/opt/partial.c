@@ -1,0 +1,154 @@
+// Unrolls a counted loop by a factor. A copy of several turns with one test runs while that many
+// remain, and the original loop takes the rest:
+//
+//   limit = bound - (factor - 1) * step
+//   if (i < limit) { do { turn; turn; ... } while (i < limit); if (!(i < bound)) goto done; }
+//   do turn; while (i < bound);
+//
+// That needs no division and no count of turns, and holds whether or not the counter may wrap.
+#include <stdlib.h>
+
+#include "opt/copy.h"
+#include "opt/trips.h"
+
+enum { UNROLLED_BUDGET = 160, DEFAULT_FACTOR = 4, PRAGMA_BUDGET = 20000, MAX_FACTOR = 1024 };
+
+typedef struct Plan {
+  OptLoop loop;
+  OptCounter counter;
+  uint32_t factor;
+  bool leaves_no_rest;
+} Plan;
+
+static uint32_t choose_factor(const IrFunction *fn, const IrLoop *shaped, OptContents contents,
+                              uint64_t exact_trips) {
+  unsigned asked = ir_block(fn, shaped->header)->unroll;
+  if (asked && asked != IR_UNROLL_FULLY)
+    return MIN_OF(MIN_OF(asked, MAX_FACTOR), PRAGMA_BUDGET / contents.size);
+  if (!shaped->innermost || contents.has_call || contents.has_atomic ||
+      contents.traits & (IR_TRAIT_ORDERS | IR_TRAIT_EFFECT))
+    return 1;
+  uint32_t factor =
+      exact_trips && exact_trips % (2 * DEFAULT_FACTOR) == 0 ? 2 * DEFAULT_FACTOR : DEFAULT_FACTOR;
+  while (factor * contents.size > UNROLLED_BUDGET) factor /= 2;
+  return factor;
+}
+
+static bool has_one_exit(const IrFunction *fn, const OptLoop *loop) {
+  for (IrBlockId block = loop->header; block < loop->end; block++)
+    if (block != loop->latch && opt_exit_side(fn, loop, block) >= 0) return false;
+  return true;
+}
+
+static bool plan_loop(OptFacts *facts, const IrLoop *shaped, Plan *plan) {
+  const IrFunction *fn = facts->fn;
+  plan->loop = opt_loop(fn, shaped);
+  if (!opt_find_counter(fn, &plan->loop, &plan->counter)) return false;
+  if (!ir_block(fn, shaped->header)->unroll && !has_one_exit(fn, &plan->loop)) return false;
+  OptTripRange range = opt_trip_range(facts, &plan->counter);
+  uint64_t exact_trips = range.least == range.most ? range.most : 0;
+  OptContents contents = opt_contents(fn, shaped->header, shaped->end);
+  plan->factor = choose_factor(fn, shaped, contents, exact_trips);
+  if (plan->factor < 2 || (range.most && range.most < plan->factor) ||
+      (uint64_t)llabs(plan->counter.step) * plan->factor >= 1 << 30)
+    return false;
+  plan->leaves_no_rest = exact_trips && exact_trips % plan->factor == 0;
+  // Threads with different counts would take the same turn in different loops.
+  return exact_trips || !(contents.traits & IR_TRAIT_CONVERGENT);
+}
+
+// The strict comparison under which the counter approaches its bound.
+static uint8_t strict_test(const IrFunction *fn, const OptCounter *counter) {
+  bool is_unsigned = counter->test == IR_NE
+                         ? !(ir_inst(fn, counter->induction.next)->flags & IR_NSW)
+                         : counter->test & IR_IF_UNSIGNED;
+  return (counter->step > 0 ? IR_IF_LESS : IR_IF_GREATER) | (is_unsigned ? IR_IF_UNSIGNED : 0);
+}
+
+// The subtraction saturates, and nothing is short of a saturated limit.
+static IrRef build_limit(IrBuilder *b, const Plan *plan, uint8_t test) {
+  const OptCounter *counter = &plan->counter;
+  unsigned bits = ir_bits(ir_type_of(b->fn, counter->bound));
+  bool up = counter->step > 0, is_unsigned = test & IR_IF_UNSIGNED;
+  int64_t margin = counter->step * (plan->factor - 1);
+  if (counter->test & IR_IF_EQUAL) margin -= up ? 1 : -1;
+  uint64_t lowest = is_unsigned ? 0 : ~low_bits(bits - 1), edge = up ? lowest : ~lowest;
+  IrOp clamp = is_unsigned ? (up ? IR_UMAX : IR_UMIN) : (up ? IR_SMAX : IR_SMIN);
+  IrRef bound = ir_binary_imm(b, clamp, counter->bound, edge + (uint64_t)margin);
+  return ir_binary_imm(b, IR_ADD, bound, (uint64_t)-margin);
+}
+
+// Turns a block's jump into a branch that otherwise goes where the jump did.
+static void branch_first(IrFunction *fn, IrBlockId block, IrRef condition, IrBlockId to) {
+  IrBlock *from = ir_block(fn, block);
+  IrRef jump = from->last, branch = ir_new(fn, (IrOperation){IR_BRANCH}, IR_VOID, 1, &condition);
+  ir_inst(fn, branch)->loc = ir_inst(fn, jump)->loc;
+  ir_remove(fn, jump);
+  ir_place(fn, branch, block, 0);
+  ir_add_edge(fn, block, to);
+  from->succs[1] = from->succs[0];
+  from->succs[0] = to;
+}
+
+static void unroll(OptCopier *copier, const Plan *plan) {
+  IrFunction *fn = copier->opt->fn;
+  const OptLoop *loop = &plan->loop;
+  const OptInduction *induction = &plan->counter.induction;
+  unsigned stays = !opt_exit_side(fn, loop, loop->latch);
+  uint8_t test = strict_test(fn, &plan->counter);
+  IrBuilder b = ir_builder_before(fn, ir_block(fn, loop->preheader)->last);
+  IrRef limit = build_limit(&b, plan, test), enough = ir_compare(&b, test, induction->start, limit);
+
+  IrBlockId entry = ir_block_new(fn);
+  branch_first(fn, loop->preheader, enough, entry);
+  ir_jump(&(IrBuilder){fn, entry, 0, b.loc}, loop->header);
+  IR_EACH_PHI (phi, fn, loop->header)
+    *opt_phi_operand(fn, phi, entry) = *opt_phi_operand(fn, phi, loop->preheader);
+
+  VEC(IrRef) phis = {0};
+  IrBlockId header = 0, latch = entry;
+  for (uint32_t turn = 0; turn < plan->factor; turn++) {
+    opt_copy_blocks(copier, loop->header, loop->end, latch, turn ? OPT_ONE_ENTRY : OPT_KEEP_PHIS);
+    latch = copier->block_copy[loop->latch];
+    if (!turn) {
+      header = copier->block_copy[loop->header];
+      IR_EACH_PHI (phi, fn, loop->header)
+        VEC_PUSH(copier->opt->scratch, phis, opt_copy_of(copier, phi));
+    }
+    if (turn == plan->factor - 1) break;
+    ir_fold_branch(fn, latch, stays);
+    if (!(test & IR_IF_UNSIGNED) || plan->counter.step > 0)
+      ir_inst(fn, opt_copy_of(copier, induction->next))->flags |=
+          test & IR_IF_UNSIGNED ? IR_NUW : IR_NSW;
+  }
+
+  IrBlockId rest = ir_split_block(fn, ir_block(fn, latch)->last);
+  b = (IrBuilder){fn, latch, 0, ir_terminator(fn, rest)->loc};
+  ir_branch(&b, ir_compare(&b, test, opt_copy_of(copier, induction->next), limit), header, rest);
+  const IrRef *copy = phis.items;
+  IR_EACH_PHI (phi, fn, loop->header)
+    *opt_phi_operand(fn, *copy++, latch) = *opt_phi_operand(fn, phi, rest);
+  if (plan->leaves_no_rest) ir_fold_branch(fn, rest, !stays);
+  if (ir_block(fn, loop->header)->unroll) ir_block(fn, header)->unroll = IR_UNROLL_NEVER;
+  ir_block(fn, loop->header)->unroll = IR_UNROLL_NEVER;
+}
+
+bool opt_partial(Opt *opt) {
+  IrFunction *fn = opt->fn;
+  bool changed = opt_shape_loops(opt);
+  const IrLoops *loops = opt_loops(opt);
+  OptFacts facts = {fn, opt->scratch};
+  VEC(Plan) plans = {0};
+  for (uint32_t i = loops->list.count; i-- > 0;) {
+    const IrLoop *shaped = loops->list.items[i];
+    bool holds_chosen = plans.count && VEC_LAST(plans).loop.header < shaped->end;
+    Plan plan;
+    if (!holds_chosen && (shaped->innermost || !loops->irreducible) &&
+        plan_loop(&facts, shaped, &plan))
+      VEC_PUSH(opt->scratch, plans, plan);
+  }
+  OptCopier copier = {opt};
+  if (plans.count) opt_start_copies(&copier);
+  VEC_EACH (plan, plans) unroll(&copier, plan);
+  return opt_finish_copies(&copier) || changed;
+}

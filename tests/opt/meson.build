@@ -1,0 +1,2 @@
+executable('rules', 'rules.c', dependencies: heddle_core_dep)
+executable('programs', 'programs.c', dependencies: heddle_core_dep)
