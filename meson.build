@@ -42,10 +42,32 @@ heddle_core = static_library('heddle_core', library_sources,
 heddle_core_dep = declare_dependency(
   link_with: heddle_core, include_directories: includes, dependencies: [math])
 
+# The library that is installed. Its static form is one object, so that its internal names too are
+# hidden from the program that links it.
+objcopy = find_program('objcopy')
+heddle_joined = custom_target('heddle_joined',
+  input: heddle_core,
+  output: 'heddle_joined.o',
+  command: [cc.cmd_array(), '-r', '-nostdlib', '-o', '@OUTPUT@', '-Wl,-u,heddle_compile', '@INPUT@'])
+heddle_object = custom_target('heddle_object',
+  input: heddle_joined,
+  output: 'heddle.o',
+  command: [objcopy, '--localize-hidden', '@INPUT@', '@OUTPUT@'])
+libheddle = shared_library('heddle', heddle_object,
+  override_options: ['b_lundef=false'],
+  dependencies: math, version: meson.project_version(), install: true)
+libheddle_static = static_library('heddle', heddle_object, install: true)
+install_headers('include/heddle.h')
+import('pkgconfig').generate(libheddle,
+  description: 'Compiles CUDA C++ for NVIDIA GPUs, AMD GPUs and systolic arrays')
+heddle_dep = declare_dependency(link_with: libheddle, include_directories: 'include')
+meson.override_dependency('heddle', heddle_dep)
+
 runtime_sources = []
 subdir('rt/sim')
 subdir('rt/device')
 subdir('rt/cudart')
+subdir('rt/nvrtc')
 subdir('tools')
 
 # Defined here so that they are built at the top of the build folder.
@@ -63,4 +85,6 @@ custom_target('manual',
 heddle_opt = executable('heddle-opt', 'tools/heddle-opt/main.c',
   dependencies: heddle_core_dep, install: true)
 
-subdir('tests')
+if not meson.is_subproject()
+  subdir('tests')
+endif

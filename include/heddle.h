@@ -1,7 +1,8 @@
 // Heddle: compiles CUDA C++ for NVIDIA GPUs, AMD GPUs and systolic arrays.
 //
 // Describe a job, call heddle_compile, read the result and free it. The library keeps no state
-// between calls, opens no file and starts no process, so any number of threads may compile at once.
+// between calls, so any number of threads may compile at once. It starts no process, and opens no
+// file unless the option --cache=FOLDER asks it to.
 // docs/library.md has examples.
 #pragma once
 #include <stdbool.h>

@@ -31,7 +31,7 @@ runtime_joined = custom_target('runtime_joined',
 runtime_object = custom_target('runtime_object',
   input: runtime_joined,
   output: 'cudart.o',
-  command: [find_program('objcopy'), '--localize-hidden', '@INPUT@', '@OUTPUT@'])
+  command: [objcopy, '--localize-hidden', '@INPUT@', '@OUTPUT@'])
 
 cudart_static = static_library('cudart_static', runtime_object,
   pic: true,

@@ -23,14 +23,18 @@ static bool read_file(void *user, const char *path, FileContents *contents) {
     if (names_header(path, header->path) && (!best || strlen(header->path) > strlen(best->path)))
       best = header;
   HeddleFile file = best ? *best : (HeddleFile){0};
-  if (!best && !(job->read_file && job->read_file(job->user, path, &file.data, &file.size)))
-    return false;
+  if (!best) {
+    bool found = job->read_file && job->read_file(job->user, path, &file.data, &file.size);
+    api_cache_note_read(result, path, found ? &file : NULL);
+    if (!found) return false;
+  }
   *contents = keep(result, file.size ? file.data : "", file.size);
   return true;
 }
 
 static const char *host_macros(void *user, const char *source) {
   HeddleResult *result = user;
+  result->is_uncacheable = true;
   const char *macros = result->job.host_macros(result->job.user, source);
   return macros ? keep(result, macros, strlen(macros)).text : NULL;
 }

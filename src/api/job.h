@@ -14,13 +14,19 @@ typedef struct Settings {
   VEC(MacroOption) macros;
   Strings include_paths, system_paths, forced_includes;
   unsigned standard;
-  const char *date, *time;
+  const char *date, *time, *cache_folder;
   bool host_is_custom, hides_warnings, fails_on_warnings, times_passes;
   bool prints_after[OPT_PASS_COUNT];
   LowerOptions lower;
   OptOptions optimiser;
   BackendOptions backend;
 } Settings;
+
+// A question to the job's `read_file`, and a hash of the answer.
+typedef struct Probe {
+  const char *path;
+  uint64_t answer[2]; // zeros if there was no such file
+} Probe;
 
 struct HeddleResult {
   Compilation compilation;
@@ -33,7 +39,8 @@ struct HeddleResult {
   VEC(HeddleDiagnostic) diagnostics;
   Strings lowered_names, dependencies;
   VEC(uint64_t) units; // of the objects linked
-  bool needs_host;
+  VEC(Probe) probes;   // kept only for the cache
+  bool needs_host, is_uncacheable;
   struct {
     uint64_t nanoseconds;
     uint32_t runs;
@@ -48,6 +55,11 @@ const Target *api_find_target(const char *name);
 
 // A terminated copy of the file's bytes, located from now on.
 SourceFile *api_load_source(HeddleResult *result, const HeddleFile *source);
+
+// The cache is used only under --cache=FOLDER, and whatever goes wrong with it is a miss.
+bool api_cache_load(HeddleResult *result);
+void api_cache_store(HeddleResult *result);
+void api_cache_note_read(HeddleResult *result, const char *path, const HeddleFile *found);
 
 // From the job's sources to its output.
 void api_compile(HeddleResult *result);

@@ -1,4 +1,5 @@
 library_sources += files(
+  'cache.c',
   'front.c',
   'heddle.c',
   'inputs.c',

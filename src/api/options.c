@@ -50,6 +50,7 @@ static const Option options[] = {
     {"extended-lambda", "extended-lambda", OPTION_IMPLIED},
     {"expt-relaxed-constexpr", "expt-relaxed-constexpr", OPTION_IMPLIED},
     {"custom-host", NULL, OPTION_SWITCH, AT(host_is_custom)},
+    {"cache", NULL, OPTION_STRING, AT(cache_folder)},
     {"date", NULL, OPTION_STRING, AT(date)},
     {"time", NULL, OPTION_STRING, AT(time)},
     {"device-opt", NULL, OPTION_LEVEL},

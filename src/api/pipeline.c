@@ -100,12 +100,9 @@ static void choose_target(HeddleResult *result) {
   result->image.architecture = result->target->name;
 }
 
-void api_compile(HeddleResult *result) {
+static void run_stages(HeddleResult *result) {
   Compilation *compilation = &result->compilation;
   const HeddleJob *job = &result->job;
-  choose_target(result);
-  if (!job->source_count) api_refuse(result, "the job has no source");
-  if (job->output > HEDDLE_OUTPUT_PREPROCESSED) api_refuse(result, "unknown kind of output");
   if (job->source_count == 1 && job->sources->language == HEDDLE_IMAGE) {
     api_read_image(result, api_load_source(result, job->sources));
     return;
@@ -142,4 +139,13 @@ void api_compile(HeddleResult *result) {
   result->target->backend->emit(module, result->target, &options, &output);
   result->output = output.image;
   describe_resources(result, &output);
+}
+
+void api_compile(HeddleResult *result) {
+  choose_target(result);
+  if (!result->job.source_count) api_refuse(result, "the job has no source");
+  if (result->job.output > HEDDLE_OUTPUT_PREPROCESSED) api_refuse(result, "unknown kind of output");
+  if (result->settings.cache_folder && api_cache_load(result)) return;
+  run_stages(result);
+  if (result->settings.cache_folder) api_cache_store(result);
 }

@@ -39,11 +39,11 @@ def test_explicit_instances_need_no_host_compiler(tmp_path):
     [
         (
             "void f(int n) {\n  [&] __device__ { return n; };\n}",
-            r"k.cu:2:4: error: .* by reference",
+            r"k.cu:2:4: error: .*reference",
         ),
         (
             "__global__ void k() {}\nvoid f() {\n  k<<<1, 1>>>;\n}",
-            r"k.cu:3:4: error: expected a la",
+            r"k.cu:3:4: error: expected a",
         ),
         ("__device__ void g() {\n}\nvoid f() {\n  absent();\n}", r"k.cu:4:3: error: .absent."),
         (

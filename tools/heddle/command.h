@@ -116,7 +116,7 @@ void process_run(Words command);
 // ---- The toolkit (toolkit.c) ----
 
 typedef struct Toolkit {
-  const char *root, *include, *libraries, *programs;
+  const char *root, *include, *libraries, *nvrtc, *programs;
 } Toolkit;
 
 const Toolkit *toolkit(void);

@@ -13,14 +13,16 @@ const Toolkit *toolkit(void) {
   *strrchr(folder, '/') = 0;
   if (file_exists(format("%s/rt/cudart", folder))) { // the build tree
     found = (Toolkit){folder, format("%s/include", folder), format("%s/rt/cudart", folder)};
+    found.nvrtc = format("%s/rt/nvrtc", folder);
     found.programs = found.libraries;
     return &found;
   }
   const char *expected = format("%s/%s", folder, TOOLKIT_FROM_BIN),
              *root = realpath(expected, NULL);
   if (!root) fail("cannot find Heddle's toolkit at '%s': %s", expected, strerror(errno));
-  found =
-      (Toolkit){root, format("%s/include", root), format("%s/lib64", root), format("%s/bin", root)};
+  found = (Toolkit){root, format("%s/include", root), format("%s/lib64", root)};
+  found.nvrtc = found.libraries;
+  found.programs = format("%s/bin", root);
   return &found;
 }
 

@@ -1,0 +1,2 @@
+executable('embedding', 'embedding.c', dependencies: [heddle_dep, threads],
+  link_args: '-Wl,--allow-shlib-undefined')
