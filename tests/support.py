@@ -12,6 +12,8 @@ TESTS = ROOT / "tests"
 BUILD = pathlib.Path(os.environ.get("HEDDLE_BUILD", ROOT / "build")).resolve()
 HEDDLE = BUILD / "heddle"
 HEDDLE_OPT = BUILD / "heddle-opt"
+# One NVIDIA target stands for all.
+GPU_TARGETS = ["sm_90"]
 
 
 def run(*command, status=0, env=None, timeout=300, **options):

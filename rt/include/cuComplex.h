@@ -1,5 +1,5 @@
 // Complex numbers as float2 and double2, for C and C++.
-#ifndef CU_COMPLEX_H_
+#pragma once
 #define CU_COMPLEX_H_
 #include <math.h>
 #include <vector_types.h>
@@ -44,4 +44,3 @@ __COMPLEX cuDoubleComplex cuComplexFloatToDouble(cuFloatComplex x) {
 __COMPLEX cuFloatComplex cuComplexDoubleToFloat(cuDoubleComplex x) {
   return make_cuFloatComplex((float)x.x, (float)x.y);
 }
-#endif

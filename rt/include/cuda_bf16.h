@@ -1,5 +1,5 @@
 // bfloat16, singly and in pairs.
-#ifndef __CUDA_BF16_H__
+#pragma once
 #define __CUDA_BF16_H__
 #define __CUDA_BF16_TYPES_EXIST__
 #include <cuda_fp16.h>
@@ -40,4 +40,3 @@ typedef __nv_bfloat162 nv_bfloat162;
 #define CUDART_MAX_NORMAL_BF16 __ushort_as_bfloat16(0x7f7f)
 #define CUDART_INF_BF16 __ushort_as_bfloat16(0x7f80)
 #define CUDART_NAN_BF16 __ushort_as_bfloat16(0x7fff)
-#endif

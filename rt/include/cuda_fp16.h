@@ -1,5 +1,5 @@
 // IEEE half precision, singly and in pairs.
-#ifndef __CUDA_FP16_H__
+#pragma once
 #define __CUDA_FP16_H__
 #define __CUDA_FP16_TYPES_EXIST__
 #include <heddle/narrow_rounding.h>
@@ -45,4 +45,3 @@ typedef __half2_raw __nv_half2_raw;
 #define CUDART_MAX_NORMAL_FP16 __ushort_as_half(0x7bff)
 #define CUDART_INF_FP16 __ushort_as_half(0x7c00)
 #define CUDART_NAN_FP16 __ushort_as_half(0x7fff)
-#endif

@@ -1,6 +1,6 @@
 // The 8-bit float formats E4M3 and E5M2, singly and in twos and fours. They convert; they have no
 // arithmetic.
-#ifndef __CUDA_FP8_H__
+#pragma once
 #define __CUDA_FP8_H__
 #define __CUDA_FP8_TYPES_EXIST__
 #include <cuda_bf16.h>
@@ -148,4 +148,3 @@ __FP8 __nv_fp8x2_storage_t __nv_cvt_bfloat16raw2_to_fp8x2(__nv_bfloat162_raw x, 
   };
 __FP8_TYPES(__nv_fp8_e4m3, __nv_fp8x2_e4m3, __nv_fp8x4_e4m3, __NV_E4M3)
 __FP8_TYPES(__nv_fp8_e5m2, __nv_fp8x2_e5m2, __nv_fp8x4_e5m2, __NV_E5M2)
-#endif

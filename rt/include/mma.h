@@ -1,6 +1,6 @@
 // nvcuda::wmma: matrix multiplication by a whole warp. A fragment has as many elements as on
 // NVIDIA's GPUs, and each target chooses which ones a thread holds.
-#ifndef __CUDA_MMA_H__
+#pragma once
 #define __CUDA_MMA_H__
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
@@ -175,4 +175,3 @@ __device__ inline void mma_sync(fragment<accumulator, M, N, K, Result> &d,
 
 } // namespace wmma
 } // namespace nvcuda
-#endif

@@ -1,0 +1,16 @@
+#include "../probe.cuh"
+
+__device__ void probe(Output &out, unsigned thread, unsigned a, unsigned b, unsigned c) {
+#define TWO(name) out.put(name##2(a, b), name##4(a, b));
+#define SIGNS(name) TWO(name##s) TWO(name##u)
+#define ONE(name) out.put(name##2(a), name##4(a));
+  TWO(__vadd) TWO(__vsub) TWO(__vaddss) TWO(__vaddus) TWO(__vsubss) TWO(__vsubus) TWO(__vhaddu)
+  TWO(__vcmpeq) TWO(__vcmpne) TWO(__vseteq) TWO(__vsetne)
+  SIGNS(__vavg) SIGNS(__vabsdiff) SIGNS(__vmin) SIGNS(__vmax) SIGNS(__vsad)
+  SIGNS(__vcmplt) SIGNS(__vcmple) SIGNS(__vcmpgt) SIGNS(__vcmpge)
+  SIGNS(__vsetlt) SIGNS(__vsetle) SIGNS(__vsetgt) SIGNS(__vsetge)
+  ONE(__vneg) ONE(__vnegss) ONE(__vabs) ONE(__vabsss)
+  out.put(__dp2a_lo(a, b, c), __dp2a_hi(a, b, c));
+  out.put(__dp2a_lo(int(a), int(b), int(c)), __dp2a_hi(int(a), int(b), int(c)));
+  out.put(__fns(a, thread % 32, int(thread % 11) - 5), __byte_perm(a, b, c));
+}
