@@ -20,7 +20,7 @@ typedef enum SyntaxKind {
   SYNTAX_BINARY,      // op, left, right: also assignments, comma, .* and ->*
   SYNTAX_CONDITIONAL, // left ? right? : third
   SYNTAX_CALL,        // left, right (list)
-  SYNTAX_LAUNCH,      // left <<< third (list) >>> ( right (list) )
+  SYNTAX_LAUNCH,      // left <<<...>>> ( right (list) )
   SYNTAX_SUBSCRIPT,   // left, right
   SYNTAX_MEMBER,      // op (DOT or ARROW), left, right (NAME)
   SYNTAX_CAST,        // op (LPAREN or the keyword), left (TYPE_ID), right (BRACES in `(T){...}`)
@@ -37,7 +37,7 @@ typedef enum SyntaxKind {
   SYNTAX_FOLD,        // op, left?, right?: `(left op ... op right)`
   SYNTAX_TRAIT,       // name, left (list of TYPE_ID or expressions): `__is_same(A, B)`
   SYNTAX_STATEMENTS,  // token up to end: the braces of `({ ... })`
-  SYNTAX_REQUIRES,    // left? (FUNCTION), right (TOKENS: the braces)
+  SYNTAX_REQUIRES,    // token up to end
   SYNTAX_LAMBDA,      // left (list of CAPTURE), right (TOKENS: all that follows the captures),
                       // op (the capture default: ASSIGN, AMP or 0)
   SYNTAX_CAPTURE,     // op (AMP, STAR or 0), left (NAME or THIS), right? (initialiser, which is
@@ -62,7 +62,7 @@ typedef enum SyntaxKind {
                     // TYPE_ID for `-> T`, CONSTRAINT); SYNTAX_IS_VARIADIC
   SYNTAX_PARAMETER, // as TYPE_ID, and third? (default: TOKENS)
   SYNTAX_NOEXCEPT,  // left? (TOKENS)
-  SYNTAX_CONSTRAINT, // left: a requires-clause
+  SYNTAX_CONSTRAINT, // left (TOKENS): a requires-clause
 
   // Parts of declarations and statements.
   SYNTAX_TYPE_PARAMETER, // name, left? (CONSTRAINED), right? (TOKENS: a template template
@@ -71,6 +71,21 @@ typedef enum SyntaxKind {
   SYNTAX_MEMBER_INIT,    // left (NAME or DECLTYPE), right (ARGUMENTS or BRACES)
   SYNTAX_ASM_OPERAND,    // name, left (LITERAL), right?
   SYNTAX_ASM_SECTION,    // left (list of ASM_OPERAND)
+  SYNTAX_DECLARATION,    // as TYPE_ID: the specifiers and first declarator
+  SYNTAX_ALIAS, // op (USING, NAMESPACE), left (NAME), right (TYPE_ID or NAME), third (attributes)
+  SYNTAX_USING, // op (USING, NAMESPACE, ENUM), left (list of NAME)
+  SYNTAX_STATIC_ASSERT, // left, right? (LITERAL)
+  SYNTAX_ASM,           // left (LITERAL), right (list of ASM_SECTION), third (list of KEYWORD)
+
+  // Statements. What needs lookup to parse is left as TOKENS, which is itself a statement: an
+  // expression or a declaration, with its semicolon. A head is the TOKENS inside the parentheses.
+  SYNTAX_BLOCK,  // left (list)
+  SYNTAX_IF,     // op (IF or CONSTEXPR), left (head), right, third?
+  SYNTAX_LOOP,   // op (FOR, WHILE, DO), left (head), right
+  SYNTAX_SWITCH, // left (head), right
+  SYNTAX_LABEL,  // op (CASE, DEFAULT, IDENTIFIER), left? (TOKENS)
+  SYNTAX_JUMP,   // op (BREAK, CONTINUE, GOTO, RETURN), left (TOKENS, with the semicolon)
+  SYNTAX_UNROLL, // left (head), right
   SYNTAX_KIND_COUNT
 } SyntaxKind;
 
@@ -82,7 +97,7 @@ enum {
   SYNTAX_IS_ARRAY = 1 << 4,
   SYNTAX_IS_COPY = 1 << 5,      // an initialiser that follows `=`
   SYNTAX_IS_TYPE = 1 << 6,      // a NAME that the parser took for a type
-  SYNTAX_IS_TEMPLATE = 1 << 7,  // a NAME of a class or alias template, without arguments
+  SYNTAX_IS_BEGUN = 1 << 7,     // a NAME that goes on with `::`
   SYNTAX_IS_SCOPED = 1 << 8,    // `enum class`
   SYNTAX_STANDS_ALONE = 1 << 9, // the TAG of `struct X;`
 };

@@ -77,7 +77,7 @@ typedef struct Attributes {
 
 // Source that is parsed when first needed.
 typedef struct Deferred {
-  const Token *first, *end; // null if there is none
+  const Token *first, *end; // `first` is null if there is none; `end` may be
   Scope *scope;
 } Deferred;
 
@@ -126,12 +126,13 @@ typedef struct Function {
   bool is_explicit, is_virtual, is_pure, is_final, is_consteval;
   bool is_implicit, is_defaulted, is_deleted;
   bool is_trivial; // a special member that copies bytes or does nothing
-  bool has_deduced_result, is_hidden_friend;
-  uint32_t required_count;   // of arguments
-  DeclList parameters;       // packs are expanded
-  const Type *declared_type; // with `auto` in place, for mangling
-  Decl *inherited;           // the base's constructor, if this one is inherited
-  DeclList overridden;       // the nearest virtual function in each base that has one
+  bool has_deduced_result, is_hidden_friend, says_override;
+  bool knows_exceptions, is_noexcept; // sema_is_noexcept's
+  uint32_t required_count;            // of arguments
+  DeclList parameters;                // packs are expanded
+  const Type *declared_type;          // with `auto` in place, for mangling
+  Decl *inherited;                    // the base's constructor, if this one is inherited
+  DeclList overridden;                // the nearest virtual function in each base that has one
 
   Deferred source, exception_source;
   const Syntax *constraint; // its trailing requires-clause
@@ -160,10 +161,11 @@ typedef struct Record {
   DeclList virtuals; // those declared here, in order, an implicit destructor last
   bool is_polymorphic, is_abstract, is_empty, is_aggregate, is_standard_layout;
   bool is_layout_pod; // a POD of C++03, whose tail padding is not reused
-  bool has_mutable, has_trivial_destructor;
+  bool has_mutable, has_trivial_destructor, has_declared_constructor;
   uint8_t declared_specials, provided_specials; // bits by Special: user-declared, user-provided
 
-  bool has_implicit_members; // they are declared when first looked up
+  uint8_t settled_specials;   // bits by Special; implicit members are declared when first looked up
+  const Term *form_arguments; // of the partial specialisation that it comes from, else `arguments`
   ClassLayout *layout;
 } Record;
 
@@ -174,15 +176,19 @@ typedef struct Enum {
   Progress progress;
 } Enum;
 
+typedef struct TemplateHeader TemplateHeader; // sema/template's
+
 typedef struct TemplateParameter {
   Atom name;
   uint8_t kind; // ParameterKind
   bool is_pack;
-  const Syntax *syntax;    // a PARAMETER or TYPE_PARAMETER
-  const Type *type;        // of a value, as a pattern
-  Deferred default_source; // its scope is that of the declaration that gave the default
+  const Syntax *syntax; // a PARAMETER or TYPE_PARAMETER
+  const Type *type;     // of a value, as a pattern
   const Syntax *default_syntax;
+  const TemplateHeader *default_header; // of the declaration that gave the default
 } TemplateParameter;
+
+typedef VEC(TemplateParameter) TemplateParameters;
 
 typedef enum TemplateKind {
   TEMPLATE_CLASS,
@@ -196,7 +202,7 @@ typedef struct TemplateSource TemplateSource; // sema/template's
 
 typedef struct Template {
   uint8_t kind; // TemplateKind
-  VEC(TemplateParameter) parameters;
+  TemplateParameters parameters;
   // Of a function template: a DECL_FUNCTION with a dependent type, whose role, spaces, has_this,
   // is_explicit and required_count hold for its specialisations. It has no body.
   Decl *pattern;
@@ -210,8 +216,9 @@ struct Decl {
   bool is_invalid;  // its error has been reported
   bool is_built_in; // declared in one of Heddle's headers
   bool is_explicit_specialization;
-  Atom name;   // 0 if unnamed; see ATOM_CONSTRUCTOR and ATOM_OPERATOR_*
-  uint32_t id; // dense, and the same in every run
+  bool is_expansion; // a pack's element that stands for any number of them, in a pattern
+  Atom name;         // 0 if unnamed; see ATOM_CONSTRUCTOR and ATOM_OPERATOR_*
+  uint32_t id;       // dense, and the same in every run
   // Of an automatic variable, parameter or label: dense within its function. Of a static local,
   // local class or closure: how many of the same name or signature precede it in its parent.
   uint32_t local_index;
@@ -222,8 +229,9 @@ struct Decl {
   const Type *type;
   const Attributes *attributes; // never null
 
-  Decl *template;        // of a specialisation: the primary template
-  const Term *arguments; // and a TERM_PACK with one item for each of its parameters
+  Decl *template;                     // of a specialisation: the primary template
+  const Term *arguments;              // and a TERM_PACK with one item for each of its parameters
+  const TemplateParameter *parameter; // of a DECL_ARGUMENT, or a pack of them
 
   union {
     Variable variable;
@@ -274,14 +282,18 @@ typedef enum ScopeKind {
   SCOPE_EXPANSION, // selects one element of each pack that is being expanded
 } ScopeKind;
 
-typedef struct ScopeLinks ScopeLinks; // lookup's
+typedef struct Entry Entry;           // lookup's
+typedef struct ScopeLinks ScopeLinks; // likewise
 
 // Scopes last as long as the compilation, so deferred source can be parsed in them at any time.
 struct Scope {
   uint8_t kind; // ScopeKind
+  // Whether it, or a scope around it, has these.
+  bool has_dependent_names, has_packs, has_template_arguments;
   uint32_t id;
   uint64_t name_filter; // a bit for each name that may be declared here
   Scope *parent;
   Decl *owner; // the innermost namespace, class, enumeration or function
+  Entry *entries;
   ScopeLinks *links;
 };

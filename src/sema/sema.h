@@ -21,6 +21,7 @@ typedef struct Context {
   bool is_unevaluated;   // in sizeof, decltype and the like
   bool is_constant;      // must be a constant, so host functions may be named
   bool is_quiet;         // an error is a substitution failure, and is not reported
+  bool is_muted;         // no error is reported, since this may be host code that cannot be read
   uint32_t depth;        // of nested activities
   const Activity *activity;
 } Context;
@@ -180,6 +181,9 @@ bool sema_define_function(Sema *sema, Decl *function, Loc loc);
 
 bool sema_is_noexcept(Sema *sema, Decl *function);
 bool sema_constraints_hold(Sema *sema, Decl *function); // of a function that is no template
+
+// Positive if the first of two such functions is the more constrained, negative if the second is.
+int sema_compare_constraints(Sema *sema, const Decl *first, const Decl *second);
 
 // An initialiser for the parameter.
 Expr *sema_default_argument(Sema *sema, Decl *function, uint32_t index, Loc loc);

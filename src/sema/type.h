@@ -174,3 +174,6 @@ bool term_is_type(const Term *term);
 
 // As C++ source.
 void term_print(Sema *sema, const Term *term, Text *out);
+
+// The same for a pattern, with the names of the template's parameters.
+const char *term_describe(Sema *sema, const Term *term, const Decl *template);

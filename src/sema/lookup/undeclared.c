@@ -1,0 +1,125 @@
+// The error for a name that lookup did not find: why it is missing, or what may have been meant.
+#include "base/bits.h"
+#include "sema/declare/declare.h"
+#include "sema/lookup/lookup.h"
+
+enum { MAX_COMPARED_LENGTH = 64 };
+
+typedef struct Suggestion {
+  Sema *sema;
+  Atom written, best;
+  unsigned distance; // to beat
+  const Token *position;
+} Suggestion;
+
+// Insertions, deletions, substitutions and swaps of neighbours.
+static unsigned edit_distance(const char *a, size_t a_length, const char *b, size_t b_length) {
+  uint8_t cost[MAX_COMPARED_LENGTH + 1][MAX_COMPARED_LENGTH + 1];
+  for (size_t i = 0; i <= a_length; i++) {
+    for (size_t j = 0; j <= b_length; j++) {
+      unsigned best = (unsigned)(i + j);
+      if (i && j) {
+        best = MIN_OF(cost[i - 1][j], cost[i][j - 1]) + 1;
+        best = MIN_OF(best, cost[i - 1][j - 1] + (unsigned)(a[i - 1] != b[j - 1]));
+        if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+          best = MIN_OF(best, cost[i - 2][j - 2] + 1u);
+      }
+      cost[i][j] = (uint8_t)best;
+    }
+  }
+  return cost[a_length][b_length];
+}
+
+static void consider(Suggestion *suggestion, Atom candidate) {
+  const Compilation *compilation = suggestion->sema->compilation;
+  size_t a = atom_length(compilation, suggestion->written), b = atom_length(compilation, candidate);
+  if (candidate == suggestion->written || MAX_OF(a, b) > MAX_COMPARED_LENGTH ||
+      MAX_OF(a, b) - MIN_OF(a, b) >= suggestion->distance)
+    return;
+  unsigned distance = edit_distance(atom_text(compilation, suggestion->written), a,
+                                    atom_text(compilation, candidate), b);
+  if (distance < suggestion->distance)
+    suggestion->best = candidate, suggestion->distance = distance;
+}
+
+static void consider_scope(Suggestion *suggestion, const Scope *scope) {
+  for (const Entry *entry = scope->entries; entry; entry = entry->next)
+    if (entry->decls.count || (entry->pending && entry->pending->name_last < suggestion->position))
+      consider(suggestion, entry->name);
+  const Outline *outline = scope_outline(scope);
+  if (!outline) return;
+  VEC_EACH (item, outline->items) consider(suggestion, item->name);
+  VEC_EACH (base, scope->owner->record.bases) consider_scope(suggestion, base->type->decl->scope);
+}
+
+static Atom suggest(Sema *sema, const Syntax *name, const Decl *owner) {
+  unsigned limit = (atom_length(sema->compilation, name->name) + 1) / 3 + 1;
+  Suggestion suggestion = {sema, name->name, 0, limit, name->token};
+  if (atom_length(sema->compilation, name->name) < 3) return 0;
+  if (owner && owner->scope) consider_scope(&suggestion, owner->scope);
+  if (owner) return suggestion.best;
+  for (const Scope *scope = sema->context.scope; scope; scope = scope->parent)
+    consider_scope(&suggestion, scope);
+  for (Atom keyword = ATOM_ALIGNAS; keyword <= ATOM_MANAGED; keyword++)
+    consider(&suggestion, keyword);
+  return suggestion.best;
+}
+
+static void explain(Sema *sema, const Syntax *name) {
+  for (Scope *scope = sema->context.scope; scope; scope = scope->parent) {
+    if (scope->kind == SCOPE_CLASS) {
+      VEC_EACH (base, scope->owner->record.bases) {
+        if (!base->is_dependent || !sema_lookup_in(sema, base->type->decl, name->name, 0).count)
+          continue;
+        sema_note(sema, base->loc,
+                  "the base %T has it, but depends on a template parameter; qualify the name or "
+                  "use 'this->'",
+                  base->type);
+        return;
+      }
+    }
+    const Entry *entry =
+        scope->kind == SCOPE_NAMESPACE ? scope_entry(sema, scope, name->name) : NULL;
+    if (entry && entry->last) {
+      sema_note(sema, entry->last->name_last->loc, "it is declared here, after this use");
+      return;
+    }
+  }
+}
+
+static void declare_dropped(Sema *sema, void *item) { declare_skimmed(sema, item); }
+
+static bool is_in_std(const Decl *owner) {
+  while (owner->parent && owner->parent->parent) owner = owner->parent;
+  return owner->kind == DECL_NAMESPACE && owner->name == ATOM_STD;
+}
+
+void sema_undeclared(Sema *sema, const Syntax *name, Decl *owner) {
+  sema->tables->met_unknown_name = true;
+  bool is_silent = sema->context.is_quiet || sema->context.is_muted;
+  Loc loc = syntax_loc(name);
+  Placed dropped = sema->tables->dropped;
+  if (!is_silent && dropped.item && dropped.item->name == name->name) {
+    sema->tables->dropped.item = NULL;
+    if (!sema_run(sema, (Activity){dropped.scope, LOUD, loc}, declare_dropped, dropped.item)) {
+      sema_note(sema, loc, "device code needs %N here", name->name);
+      sema_fail(sema);
+    }
+  }
+  Atom meant = is_silent ? 0 : suggest(sema, name, owner);
+  const char *hint = meant ? sema_format(sema, "; did you mean %N?", meant) : "";
+  if (owner == sema->global)
+    sema_report(sema, loc, "no %N in the global namespace%s", name->name, hint);
+  else if (owner)
+    sema_report(sema, loc, "no member named %N in %D%s", name->name, owner, hint);
+  else if (name->flags & SYNTAX_IS_TYPE)
+    sema_report(sema, loc, "unknown type name %N%s", name->name, hint);
+  else
+    sema_report(sema, loc, "use of undeclared identifier %N%s", name->name, hint);
+  if (owner && owner->kind == DECL_NAMESPACE && is_in_std(owner))
+    sema_note(sema, loc,
+              "device code can use only part of the standard library, and needs the header to be "
+              "included");
+  if (!owner && !is_silent) explain(sema, name);
+  sema_fail(sema);
+}
