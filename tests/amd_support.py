@@ -50,7 +50,5 @@ def check_assembly(chip, text, code_object):
     notes, their_notes = (readelf("--notes", path) for path in (code_object, linked))
     assert "Invalid" not in notes
     assert notes.split("AMDGPU Metadata:")[1] == their_notes.split("AMDGPU Metadata:")[1]
-    found = [
-        re.findall(r"(\w+) +\w+ R_AMDGPU(.*)", readelf("-r", p)) for p in (code_object, linked)
-    ]
-    assert found[0] == found[1]
+    row = re.compile(r"(\w+) +\w+ R_AMDGPU(.*)")
+    assert row.findall(readelf("-r", code_object)) == row.findall(readelf("-r", linked))

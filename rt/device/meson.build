@@ -1,0 +1,1 @@
+runtime_sources += files('hip.c', 'hip_module.c')

@@ -150,7 +150,7 @@ static bool synchronise(Block *block) {
 }
 
 static bool host_call_failed(SimModule *module, SimFault *fault) {
-  if (!__atomic_load_n(&module->host_calls.fault.error, __ATOMIC_RELAXED)) return false;
+  if (!module->host_call_error) return false;
   pthread_mutex_lock(&module->host_lock);
   *fault = module->host_calls.fault;
   pthread_mutex_unlock(&module->host_lock);
@@ -263,8 +263,9 @@ static bool run(Dispatch *dispatch, const SimLaunch *launch, SimStatistics *stat
   const uint32_t *group = dispatch->group;
   if (kernel->public.parameter_bytes)
     memcpy(dispatch->arguments, launch->arguments, kernel->public.parameter_bytes);
-  if (!image_shape_workgroup(kernel, launch->block, dispatch->group, dispatch->arguments, fault))
-    return false;
+  if (!image_shape_workgroup(kernel, launch->block, dispatch->group, fault)) return false;
+  if (kernel->one_warp_per_wave)
+    memcpy(dispatch->arguments + kernel->block_dim_offset, launch->block, sizeof launch->block);
   const char *problem = read_descriptor(dispatch, launch->dynamic_shared_bytes);
   if (problem) {
     sim_fault_set(fault, SIM_OUT_OF_RESOURCES, "cannot launch kernel %s: %s", kernel->public.name,

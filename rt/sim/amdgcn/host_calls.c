@@ -52,7 +52,7 @@ static void keep_copy(HostCalls *calls) {
   calls->copies = copy;
 }
 
-static void forget_copies(HostCalls *calls) {
+void host_calls_forget(HostCalls *calls) {
   for (HostCallCopy *copy; (copy = calls->copies); free(copy)) calls->copies = copy->next;
 }
 
@@ -88,12 +88,8 @@ bool host_calls_serve(HostCalls *calls) {
   else
     calls->call = state;
   state = try_call(calls);
-  if (state == AMD_MAILBOX_DONE) forget_copies(calls);
+  if (calls->fault.error) *calls->error = calls->fault.error;
+  if (state == AMD_MAILBOX_DONE) host_calls_forget(calls);
   __atomic_store_n(&calls->mailbox->state, state, __ATOMIC_RELEASE);
   return true;
-}
-
-void host_calls_reset(HostCalls *calls) {
-  forget_copies(calls);
-  calls->fault.error = SIM_OK;
 }

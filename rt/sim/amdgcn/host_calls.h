@@ -9,13 +9,14 @@ typedef struct HostCalls {
   AmdMailbox *mailbox;
   SimHeap *heap;
   SimMemory *memory;
-  AmdMailboxState call; // in progress
-  HostCallCopy *copies; // what its thread has sent so far
-  SimFault fault;       // a failed assertion or a bad free, until the owner clears it
+  _Atomic SimError *error; // set by a failed assertion or a bad free, before it is answered
+  AmdMailboxState call;    // in progress
+  HostCallCopy *copies;    // what its thread has sent so far
+  SimFault fault;          // what went wrong
 } HostCalls;
 
 // Answers the mailbox if a thread is waiting, and says whether one was. One caller at a time.
 bool host_calls_serve(HostCalls *calls);
 
 // Forgets a call whose thread will never return.
-void host_calls_reset(HostCalls *calls);
+void host_calls_forget(HostCalls *calls);

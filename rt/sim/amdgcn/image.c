@@ -258,7 +258,7 @@ ImageKernel *image_kernel(const Image *image, const char *name) {
 }
 
 bool image_shape_workgroup(const ImageKernel *kernel, const uint32_t block[3], uint32_t group[3],
-                           char *arguments, SimFault *fault) {
+                           SimFault *fault) {
   uint32_t threads = block[0] * block[1] * block[2];
   if (threads > kernel->public.max_threads) {
     sim_fault_set(fault, SIM_OUT_OF_RESOURCES,
@@ -270,7 +270,6 @@ bool image_shape_workgroup(const ImageKernel *kernel, const uint32_t block[3], u
   }
   memcpy(group, block, 3 * sizeof *block);
   if (!kernel->one_warp_per_wave) return true;
-  memcpy(arguments + kernel->block_dim_offset, block, 3 * sizeof *block);
   group[0] = 2 * align_up(threads, 32), group[1] = group[2] = 1;
   return true;
 }

@@ -40,7 +40,6 @@ void image_free(Image *image);
 const Elf64_Sym *image_symbol(const Image *image, const char *name);
 ImageKernel *image_kernel(const Image *image, const char *name);
 
-// Gives the workgroup that runs a block, and stores the block's own shape among the arguments if
-// the kernel needs it. Fails if the kernel cannot have so many threads.
+// Gives the workgroup that runs a block. Fails if the kernel cannot have so many threads.
 bool image_shape_workgroup(const ImageKernel *kernel, const uint32_t block[3], uint32_t group[3],
-                           char *arguments, SimFault *fault);
+                           SimFault *fault);

@@ -82,8 +82,9 @@ static bool map_segments(SimModule *module, SimFault *fault) {
     if (image->sections[i].sh_type == SHT_RELA && !relocate(module, &image->sections[i], fault))
       return false;
 
-  module->host_calls = (HostCalls){(AmdMailbox *)(module->base + module->size),
-                                   &module->machine->heap, &module->machine->memory};
+  module->host_calls =
+      (HostCalls){(AmdMailbox *)(module->base + module->size), &module->machine->heap,
+                  &module->machine->memory, &module->host_call_error};
   const Elf64_Sym *pointer = image_symbol(image, AMD_MAILBOX_SYMBOL);
   if (pointer && is_loaded(module, pointer->st_value, 8))
     memcpy(module->base + pointer->st_value, &module->host_calls.mailbox, 8);
@@ -218,7 +219,7 @@ SimModule *amdsim_load(SimMachine *machine, const char *target, const void *file
 
 void amdsim_unload(SimModule *module) {
   if (module->base) sim_memory_release(&module->machine->memory, module->base);
-  host_calls_reset(&module->host_calls);
+  host_calls_forget(&module->host_calls);
   image_free(&module->image);
   free(module->steps);
   free(module);

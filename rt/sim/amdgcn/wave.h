@@ -93,6 +93,7 @@ struct SimModule {
   uint32_t step_count;
   uint32_t rows; // that cover every vector register in the code
   HostCalls host_calls;
+  _Atomic SimError host_call_error;
   pthread_mutex_t host_lock;
 };
 
