@@ -4,4 +4,5 @@
 #include <heddle/integer.h>
 #include <heddle/memory.h>
 #include <heddle/min_max.h>
+#include <heddle/simd.h>
 #include <heddle/threads.h>

@@ -1,6 +1,6 @@
 // <math.h> for the device pass.
 #pragma once
-#include <heddle/math_basic.h>
+#include <heddle/math/library.h>
 
 typedef float float_t;
 typedef double double_t;
@@ -44,3 +44,15 @@ typedef double double_t;
 #define FP_NORMAL 4
 #define FP_ILOGB0 (-2147483647 - 1)
 #define FP_ILOGBNAN (-2147483647 - 1)
+#define MATH_ERRNO 1
+#define MATH_ERREXCEPT 2
+
+template <class T> constexpr int fpclassify(T x) {
+  return isnan(x) ? FP_NAN : isinf(x) ? FP_INFINITE : x == 0 ? FP_ZERO : isnormal(x) ? FP_NORMAL : FP_SUBNORMAL;
+}
+template <class T, class U> constexpr bool isgreater(T x, U y) { return x > y; }
+template <class T, class U> constexpr bool isgreaterequal(T x, U y) { return x >= y; }
+template <class T, class U> constexpr bool isless(T x, U y) { return x < y; }
+template <class T, class U> constexpr bool islessequal(T x, U y) { return x <= y; }
+template <class T, class U> constexpr bool islessgreater(T x, U y) { return x < y || x > y; }
+template <class T, class U> constexpr bool isunordered(T x, U y) { return x != x || y != y; }
