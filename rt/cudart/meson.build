@@ -9,8 +9,10 @@ runtime_sources += files(
   'launch.c',
   'memory.c',
   'nvcc_objects.c',
+  'nvml.c',
   'registry.c',
   'stream.c',
+  'texture.c',
   'transfer.c',
   '../device/cuda.c',
   '../sim/device.c',
@@ -33,10 +35,10 @@ runtime_object = custom_target('runtime_object',
   output: 'cudart.o',
   command: [objcopy, '--localize-hidden', '@INPUT@', '@OUTPUT@'])
 
-cudart_static = static_library('cudart_static', runtime_object,
-  pic: true,
-  install: true,
-  install_dir: toolkit_dir / 'lib64')
+# The driver API is part of the runtime, and a link that names both takes the object once.
+foreach name : ['cudart_static', 'cuda']
+  static_library(name, runtime_object, install: true, install_dir: toolkit_dir / 'lib64')
+endforeach
 
 # Its own soname keeps the loader from taking it for NVIDIA's, or the reverse.
 cudart_shared = shared_library('heddle_cudart', runtime_object,
@@ -52,8 +54,8 @@ cudart_link_name = custom_target('cudart_link_name',
 install_symlink('libcudart.so', pointing_to: 'libheddle_cudart.so.0',
   install_dir: toolkit_dir / 'lib64')
 
-# Build systems link these. The driver API is in the runtime, and no kernel launches another.
-foreach name : ['cuda', 'cudadevrt']
+# Build systems link these, which have nothing to add to the runtime.
+foreach name : ['cudadevrt', 'nvidia-ml', 'nvToolsExt']
   custom_target(name,
     output: 'lib@0@.a'.format(name),
     command: [find_program('ar'), 'rc', '@OUTPUT@'],

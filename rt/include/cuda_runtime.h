@@ -31,7 +31,8 @@
 #include <time.h>
 #include <utility>
 #endif
-#if __has_include(<heddle/device.h>)
 #include <heddle/device.h>
+#ifdef __CUDA_ARCH__
+#include <heddle/textures.h>
 #endif
 #endif

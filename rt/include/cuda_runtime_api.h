@@ -7,6 +7,7 @@
 #define CUDART_VERSION 13000
 
 #include "driver_types.h"
+#include "texture_types.h"
 
 // Device code can call none of it, so the device pass does not read it.
 #ifndef __CUDA_ARCH__

@@ -106,6 +106,13 @@ static cudaError_t attribute(Device *device, enum cudaDeviceAttr which, int *val
       [cudaDevAttrTextureAlignment] = 512,
       [cudaDevAttrTexturePitchAlignment] = 32,
       [cudaDevAttrSurfaceAlignment] = 512,
+      [cudaDevAttrMaxTexture1DLinearWidth] = 1 << 28,
+      [cudaDevAttrMaxTexture1DWidth] = 128 * KIB,
+      [cudaDevAttrMaxTexture2DWidth] = 128 * KIB,
+      [cudaDevAttrMaxTexture2DHeight] = 64 * KIB,
+      [cudaDevAttrMaxTexture3DWidth] = 16 * KIB,
+      [cudaDevAttrMaxTexture3DHeight] = 16 * KIB,
+      [cudaDevAttrMaxTexture3DDepth] = 16 * KIB,
       // Programs divide by these, so they are plausible and no more.
       [cudaDevAttrClockRate] = 1000000,
       [cudaDevAttrMemoryClockRate] = 1000000,

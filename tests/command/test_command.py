@@ -146,9 +146,7 @@ def test_device_link(heddle, tmp_path):
 
 
 def test_files_have_their_own_variables_without_a_device_link(heddle, tmp_path):
-    own = (
-        "__device__ int v = {0};\nint f{0}() {{ int x; cudaMemcpyFromSymbol(&x, v, 4); return x; }}"
-    )
+    own = "__device__ int v = {0};\nint f{0}() {{ int x; cudaMemcpyFromSymbol(&x,v,4); return x; }}"
     (tmp_path / "a.cu").write_text(own.format(1))
     (tmp_path / "b.cu").write_text(own.format(2))
     (tmp_path / "main.cpp").write_text("int f1(), f2();\nint main() { return 10 * f1() + f2(); }")

@@ -23,8 +23,9 @@ def declared():
     text = re.sub(r"^#.*", "", text, flags=re.M)
     for body in re.findall(r"enum (?:cuda|CU|library)\w+ \{(.*?)\}", text, re.S):
         numbers += re.findall(r"(?:^|,)\s*(\w+)", body)
+    flat = re.sub(r"^  (struct|union) \{.*?^  \}", "Inner", text, flags=re.S | re.M)
     record = r"(?:struct|union) (?:__attribute__\S+ )?((?:cuda|CU|dim3|\w+\d)\w*) \{(.*?)\} ?\w*;"
-    for name, body in re.findall(record, re.sub(r"  struct \{.*?\}", "S", text, flags=re.S), re.S):
+    for name, body in re.findall(record, flat, re.S):
         numbers += [f"sizeof({name})", f"alignof({name})"]
         for member in re.findall(r"(\w+)(?:\[\d+\])?[,;]", body):
             if not OLD.fullmatch(member):

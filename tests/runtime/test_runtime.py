@@ -40,6 +40,13 @@ def test_calls(tmp_path):
         assert done.stdout == "PASS\n" and "crash" in done.stderr
 
 
+def test_textures(tmp_path):
+    program = tmp_path / "textures"
+    run(HEDDLE, "-arch=sm_90,gfx942", CASES / "textures.cu", "-lnvidia-ml", "-o", program)
+    for target in ("sm_90", "gfx942"):
+        assert run(program, env=SIM | {"HEDDLE_TARGET": target}).stdout == "PASS\n"
+
+
 def test_choosing_a_target(small, tmp_path):
     assert targets_run(small, tmp_path, SIM) == {"sm_60"}
     for target in ("sm_90", "gfx942"):

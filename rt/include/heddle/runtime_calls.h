@@ -1,6 +1,6 @@
 // The functions of the runtime API. One that is not here is not implemented.
 #pragma once
-#include "../driver_types.h"
+#include "../texture_types.h"
 
 #ifdef __cplusplus
 #define __HEDDLE_OR(value) = value
@@ -155,6 +155,17 @@ cudaError_t cudaMemcpy2DFromArray(void *to, size_t pitch, cudaArray_const_t from
 cudaError_t cudaMemcpy2DFromArrayAsync(void *to, size_t pitch, cudaArray_const_t from, size_t x,
                                        size_t y, size_t width, size_t height,
                                        enum cudaMemcpyKind kind, __HEDDLE_STREAM);
+
+// ---- Textures and surfaces ----
+
+cudaError_t cudaCreateTextureObject(cudaTextureObject_t *object,
+                                    const struct cudaResourceDesc *resource,
+                                    const struct cudaTextureDesc *sampling,
+                                    const struct cudaResourceViewDesc *view);
+cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t *object,
+                                    const struct cudaResourceDesc *resource);
+cudaError_t cudaDestroyTextureObject(cudaTextureObject_t object);
+cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t object);
 
 // ---- Kernels ----
 

@@ -210,6 +210,10 @@ template <class T> inline cudaChannelFormatDesc cudaCreateChannelDesc() {
   return cudaCreateChannelDesc(0, 0, 0, 0, cudaChannelFormatKindNone);
 }
 
+inline cudaChannelFormatDesc cudaCreateChannelDescHalf() {
+  return cudaCreateChannelDesc(16, 0, 0, 0, cudaChannelFormatKindFloat);
+}
+
 #define __HEDDLE_CHANNEL(type, T, count)                                                           \
   template <> inline cudaChannelFormatDesc cudaCreateChannelDesc<type>() {                         \
     int bits = 8 * sizeof(T);                                                                      \

@@ -1,0 +1,3 @@
+// Programs include this name; what it stands for is in the header below.
+#pragma once
+#include "texture_types.h"
