@@ -1,0 +1,29 @@
+// flags: -std=c++20
+// Concepts, and the other parts of C++20 that device code uses.
+#include <type_traits>
+
+#include "../harness.h"
+
+template <class T> concept Integer = std::is_integral_v<T>;
+template <class T> concept Wide = Integer<T> && sizeof(T) == 8;
+template <class T> concept Sized = requires(T t) { typename T::type; { t.size() } -> Integer; requires sizeof(T) > 1; };
+struct Bag { using type = int; int v; FN int size() const { return v; } };
+
+TEST(concept_values) { return mix(Integer<int>, Wide<int>, Sized<Bag>, Sized<int>); }
+template <class T> FN int rank(T) { return 0; } template <Integer T> FN int rank(T) { return 1; } template <Wide T> FN int rank(T) { return 2; }
+TEST(subsumption) { return mix(rank(1.0), rank(n), rank(1l)); }
+template <class T> requires Sized<T> FN int measure(T t) { return t.size(); } template <class T> FN int measure(T) requires(!Sized<T>) { return -1; }
+TEST(requires_clauses) { return mix(measure(Bag{n}), measure(n)); }
+template <class T> struct Kind { static constexpr int v = 0; FN int f() requires Integer<T> { return 1; } FN int f() { return 2; } }; template <Sized T> struct Kind<T> { static constexpr int v = 1; };
+TEST(constrained_classes) { return mix(Kind<Bag>::v, Kind<int>::v, Kind<int>().f(), Kind<float>().f()); }
+FN auto doubled(Integer auto v, auto w) { return v * 2 + w; }
+TEST(abbreviated_templates) { Integer auto r = doubled(n, 1l); return r; }
+template <class T> FN int probe(T t) { if constexpr (requires { t.size(); }) return t.size(); else return 0; }
+TEST(requires_expression) { return mix(probe(Bag{n}), probe(n)); }
+TEST(template_lambda) { return []<class T, int N>(T(&)[N]) { return N * sizeof(T); }("abc") + n; }
+FN consteval int square(int v) { return v * v; }
+TEST(immediate_function) { return square(7) + n; }
+TEST(range_initialiser) { int s = 0; for (int a[] = {1, n}; int v : a) s += v; return s; }
+struct Base { FN constexpr virtual int f() const { return 1; } }; struct Derived : Bag, Base { FN constexpr int f() const override { return v; } };
+FN constexpr int dispatched() { Derived d; d.v = 5; const Base &b = d; return b.f(); }
+TEST(constexpr_virtual) { constexpr int v = dispatched(); return v; }
