@@ -3,11 +3,13 @@
 #include <heddle/builtins.h>
 
 #include <assert.h>
+#include <bits/min_max.h>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <limits.h>
+#include <limits>
 #include <new>
 #include <time.h>
 #include <utility>

@@ -1,5 +1,7 @@
 // flags: -std=c++20
 // Concepts, and the other parts of C++20 that device code uses.
+#include <bit>
+#include <concepts>
 #include <type_traits>
 
 #include "../harness.h"
@@ -27,3 +29,5 @@ TEST(range_initialiser) { int s = 0; for (int a[] = {1, n}; int v : a) s += v; r
 struct Base { FN constexpr virtual int f() const { return 1; } }; struct Derived : Bag, Base { FN constexpr int f() const override { return v; } };
 FN constexpr int dispatched() { Derived d; d.v = 5; const Base &b = d; return b.f(); }
 TEST(constexpr_virtual) { constexpr int v = dispatched(); return v; }
+TEST(standard_concepts) { return mix(std::same_as<int, long>, std::unsigned_integral<bool>, std::derived_from<Derived, Base>, std::totally_ordered<Bag>, std::copy_constructible<Bag>); }
+TEST(bit_functions) { unsigned char c = n; unsigned long l = n; return mix(std::countl_zero(c), std::countr_zero(c), std::countr_one(l), std::rotr(c, n), std::rotl(l, 9), std::bit_ceil(n + 8u), std::bit_floor(l)); }

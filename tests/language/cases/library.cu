@@ -5,6 +5,7 @@
 #include <climits>
 #include <cmath>
 #include <complex>
+#include <cstdarg>
 #include <cstdint>
 #include <cuda/std/array>
 #include <cuda/std/type_traits>
@@ -51,3 +52,5 @@ TEST(complex_numbers) { complex<double> a(n, 2), b = a * conj(a + 1.0) - 3.0, c 
 TEST(cmath_overloads) { return mix(sizeof(std::sqrt(1.f)), sizeof(std::sqrt(1)), sizeof(std::fmax(1.f, 1)), std::abs(n * .5) * 2, std::isnan(n * INFINITY), std::signbit(n * 1.f), std::copysign(3, n)); }
 TEST(bytes) { std::byte b{3}; return to_integer<int>(b << (n & 3) | std::byte{64}); }
 TEST(cuda_std) { cuda::std::array<int, 2> a{n, 1}; return mix(cuda::std::get<0>(a), cuda::std::is_same_v<int, int>); }
+FN long long weighed(int count, ...) { va_list list; va_start(list, count); long long sum = 0; while (count--) { sum += va_arg(list, int); sum *= va_arg(list, double); } va_end(list); return sum; }
+TEST(variadic_function) { return weighed(2, char(n), 2.f, 7, -3.0); }
