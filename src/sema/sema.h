@@ -170,6 +170,9 @@ void class_finish_closure(Sema *sema, Decl *class, bool has_captures);
 // without captures gets its conversion to a function pointer.
 Decl *class_declare_call_operator(Sema *sema, Decl *class, const Syntax *lambda);
 
+// A generic lambda gets each conversion to a function pointer when that is first wanted.
+void class_prepare_conversion(Sema *sema, Decl *class, const Type *target, Loc loc);
+
 // ---- Functions and variables ----
 
 // To be called on the winner of overload resolution, before its type is read. Refuses a deleted

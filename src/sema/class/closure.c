@@ -87,9 +87,12 @@ static Decl *own_member(Sema *sema, Decl *class, Atom name) {
 
 static Atom invoker_name(Sema *sema) { return atom_of(sema->compilation, "_FUN"); }
 
+static const Type *invoker_type(Sema *sema, const Decl *call) {
+  return type_with_signature(sema, call->type, (Signature){.is_noexcept = call->type->signature.is_noexcept});
+}
+
 static void declare_conversion(Sema *sema, Decl *class, Decl *call) {
-  Signature signature = {.is_noexcept = call->type->signature.is_noexcept};
-  const Type *type = type_with_signature(sema, call->type, signature);
+  const Type *type = invoker_type(sema, call);
   Decl *invoker = function_new_implicit(sema, class, invoker_name(sema), type);
   invoker->is_static = true;
   invoker->function.has_this = false;
@@ -108,11 +111,36 @@ void class_finish_closure(Sema *sema, Decl *class, bool has_captures) {
     declare_conversion(sema, class, call);
 }
 
+static Decl *invoker_of_type(Sema *sema, Decl *class, const Type *type) {
+  const Entry *entry = scope_entry(sema, class->scope, invoker_name(sema));
+  for (uint32_t i = 0; entry && i < entry->decls.count; i++)
+    if (entry->decls.items[i]->type == type) return entry->decls.items[i];
+  return NULL;
+}
+
+// The call operator or, of a generic lambda, its specialisation for this type; null if none.
+static Decl *call_of_type(Sema *sema, Decl *class, const Type *type, Loc loc) {
+  Decl *call = own_member(sema, class, ATOM_OPERATOR_CALL);
+  if (call->kind == DECL_FUNCTION) return call;
+  Signature signature = call->generic.pattern->type->signature;
+  return template_deduce_address(sema, call, NULL, type_with_signature(sema, type, signature), loc, NULL);
+}
+
+void class_prepare_conversion(Sema *sema, Decl *class, const Type *target, Loc loc) {
+  if (!class->record.closure || class->record.fields.count || class->record.progress != PROGRESS_DONE ||
+      target->kind != TYPE_POINTER || target->target->kind != TYPE_FUNCTION)
+    return;
+  Decl *call = call_of_type(sema, class, target->target, loc);
+  if (!call || !call->template) return;
+  sema_use_function(sema, call, loc);
+  if (!invoker_of_type(sema, class, invoker_type(sema, call))) declare_conversion(sema, class, call);
+}
+
 void closure_synthesize_body(Sema *sema, Decl *function) {
   Decl *class = function->parent;
   Loc loc = decl_loc(function);
   if (function->function.role == ROLE_CONVERSION) {
-    Decl *invoker = own_member(sema, class, invoker_name(sema));
+    Decl *invoker = invoker_of_type(sema, class, function->type->target->target);
     Expr *named = expr_new(sema, EXPR_FUNCTION, invoker->type, CATEGORY_LVALUE, loc);
     named->decl = invoker;
     statement_emit_return(sema, expr_rvalue(sema, named), loc);
@@ -127,7 +155,7 @@ void closure_synthesize_body(Sema *sema, Decl *function) {
     VEC_PUSH(sema->arena, arguments,
              (*parameter)->type->kind == TYPE_LVALUE_REFERENCE ? value : expr_moved(sema, value));
   }
-  Decl *call = own_member(sema, class, ATOM_OPERATOR_CALL);
+  Decl *call = call_of_type(sema, class, function->type, loc);
   statement_emit_return(
       sema, expr_call_function(sema, call, expr_variable(sema, object, loc), arguments, loc), loc);
 }

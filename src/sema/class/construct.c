@@ -21,7 +21,8 @@ typedef struct Plan {
 
 static Expr *this_object(Sema *sema, Loc loc) {
   Expr *object = expr_new(sema, EXPR_DEREFERENCE, sema->context.this_type, CATEGORY_LVALUE, loc);
-  object->left = expr_this(sema, loc);
+  // Not expr_this, which within a closure means the enclosing class.
+  object->left = expr_new(sema, EXPR_THIS, type_pointer(sema, object->type), CATEGORY_PRVALUE, loc);
   return object;
 }
 

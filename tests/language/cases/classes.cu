@@ -55,7 +55,7 @@ TEST(conversions) { Converts c{n}; Point p = c; long l = c; return mix(p.x, l, c
 struct Qualified { FN int f() & { return 1; } FN int f() const & { return 2; } FN int f() && { return 3; } };
 TEST(ref_qualifiers) { Qualified q; const Qualified c{}; return mix(q.f(), c.f(), Qualified().f(), static_cast<Qualified &&>(q).f()); }
 struct Statics { static constexpr int k = 6; static const int j = 2; FN static int f(int x) { return x * k + j; } mutable int m; FN int g() const { return ++m; } };
-TEST(static_members) { const Statics s{n}; Log l; return mix(Statics::f(n), (l.put(1), s).f(2), s.k, s.g(), l.state); }
+TEST(static_members) { const Statics s{n}; Log l; int v = (l.put(1), s).f(2); return mix(Statics::f(n), v, s.k, s.g(), l.state); }
 class Secret { int v; friend struct Spy; public: FN Secret(int a) : v(a) {} struct In { FN static int of(Secret s) { return s.v; } }; };
 struct Spy { FN static int of(Secret s) { return -s.v; } };
 TEST(friends) { return mix(Spy::of(n), Secret::In::of(n)); }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <complex>
 #include <cstdarg>
+#include <cstddef>
 #include <cstdint>
 #include <cuda/std/array>
 #include <cuda/std/type_traits>
