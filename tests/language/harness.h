@@ -47,7 +47,9 @@ int main() {
     int i = 0;
     while (i < kInputCount && got[i] == test->on_host(i + kFirstInput)) i++;
     int n = i + kFirstInput;
-    if (i == kInputCount) printf("%s ok\n", test->name);
-    else printf("%s at n = %d gives %lld, not %lld\n", test->name, n, got[i], test->on_host(n));
+    if (i == kInputCount)
+      printf("%s ok\n", test->name);
+    else
+      printf("%s at n = %d gives %lld, not %lld\n", test->name, n, got[i], test->on_host(n));
   }
 }

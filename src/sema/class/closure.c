@@ -88,7 +88,8 @@ static Decl *own_member(Sema *sema, Decl *class, Atom name) {
 static Atom invoker_name(Sema *sema) { return atom_of(sema->compilation, "_FUN"); }
 
 static const Type *invoker_type(Sema *sema, const Decl *call) {
-  return type_with_signature(sema, call->type, (Signature){.is_noexcept = call->type->signature.is_noexcept});
+  return type_with_signature(sema, call->type,
+                             (Signature){.is_noexcept = call->type->signature.is_noexcept});
 }
 
 static void declare_conversion(Sema *sema, Decl *class, Decl *call) {
@@ -123,17 +124,20 @@ static Decl *call_of_type(Sema *sema, Decl *class, const Type *type, Loc loc) {
   Decl *call = own_member(sema, class, ATOM_OPERATOR_CALL);
   if (call->kind == DECL_FUNCTION) return call;
   Signature signature = call->generic.pattern->type->signature;
-  return template_deduce_address(sema, call, NULL, type_with_signature(sema, type, signature), loc, NULL);
+  return template_deduce_address(sema, call, NULL, type_with_signature(sema, type, signature), loc,
+                                 NULL);
 }
 
 void class_prepare_conversion(Sema *sema, Decl *class, const Type *target, Loc loc) {
-  if (!class->record.closure || class->record.fields.count || class->record.progress != PROGRESS_DONE ||
-      target->kind != TYPE_POINTER || target->target->kind != TYPE_FUNCTION)
+  if (!class->record.closure || class->record.fields.count ||
+      class->record.progress != PROGRESS_DONE || target->kind != TYPE_POINTER ||
+      target->target->kind != TYPE_FUNCTION)
     return;
   Decl *call = call_of_type(sema, class, target->target, loc);
   if (!call || !call->template) return;
   sema_use_function(sema, call, loc);
-  if (!invoker_of_type(sema, class, invoker_type(sema, call))) declare_conversion(sema, class, call);
+  if (!invoker_of_type(sema, class, invoker_type(sema, call)))
+    declare_conversion(sema, class, call);
 }
 
 void closure_synthesize_body(Sema *sema, Decl *function) {

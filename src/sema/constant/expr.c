@@ -99,7 +99,8 @@ static Pointer temporary(Evaluator *e, const Expr *expr) {
   object->decl = expr->decl;
   const Type *bound = expr->decl->type; // what only a const reference can reach never changes
   bool is_const = type_is_reference(bound) && type_is_const(bound->target);
-  evaluator_give_storage(e, object, type_qualified(e->sema, expr->type, is_const ? QUALIFIER_CONST : 0));
+  evaluator_give_storage(e, object,
+                         type_qualified(e->sema, expr->type, is_const ? QUALIFIER_CONST : 0));
   evaluator_initialize(e, (Location){pointer_to(object)}, expr->type, expr->left);
   return pointer_to(object);
 }

@@ -221,7 +221,8 @@ void overload_add_conversions(Resolution *resolution, const Type *type, bool wan
                               unsigned flags) {
   Sema *sema = resolution->sema;
   Expr *object = resolution->arguments.items[0];
-  if (type_is_class(object->type)) class_prepare_conversion(sema, object->type->decl, type, resolution->loc);
+  if (type_is_class(object->type))
+    class_prepare_conversion(sema, object->type->decl, type, resolution->loc);
   Found found = conversion_functions(sema, object);
   for (uint32_t i = 0; i < found.count; i++) {
     Decl *function = decl_function(found.decls[i]);

@@ -78,7 +78,7 @@ static void destroy_parts(Lowerer *l, Subobject self) {
   for (uint32_t i = record->key == TOKEN_UNION ? 0 : record->fields.count; i--;) {
     const Decl *field = record->fields.items[i];
     bool is_anonymous = field->type->kind == TYPE_CLASS && field->type->decl->record.is_anonymous;
- if (!is_anonymous && type_needs_destruction(field->type))
+    if (!is_anonymous && type_needs_destruction(field->type))
       lower_destroy(l, lower_field(l, own_object(l, self), field), field->type);
   }
   destroy_bases(l, self, record->bases.items, record->bases.count, false);

@@ -122,12 +122,14 @@ static void require_scalars(Lowerer *l, const Decl *function) {
 }
 
 static IrRef variadic_arguments(Lowerer *l, Loc loc) {
-  if (!l->function->type->signature.is_variadic) sema_error(l->sema, loc, "va_start needs a function with variadic arguments");
+  if (!l->function->type->signature.is_variadic)
+    sema_error(l->sema, loc, "va_start needs a function with variadic arguments");
   return VEC_LAST(l->fn->params).value;
 }
 
 IrRef lower_operation(Lowerer *l, const Expr *call, const Place *result) {
-  if (!strcmp(call->decl->attributes->operation, "variadic_arguments")) return variadic_arguments(l, call->loc);
+  if (!strcmp(call->decl->attributes->operation, "variadic_arguments"))
+    return variadic_arguments(l, call->loc);
   IrOperation operation = parse(l, call->decl).operation;
   Expr *const *arguments = call->arguments.items;
   uint32_t count = call->arguments.count, align = 16;
