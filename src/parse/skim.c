@@ -216,6 +216,15 @@ static const Token *skim_declared_name(Skimmer *skimmer, const Token *token, Ski
   return after_parens ? after_parens : token;
 }
 
+// `struct X *` among parameters may be the first that the namespace hears of X.
+static void skim_mentions(Skimmer *skimmer, const Token *token, const Token *end) {
+  if (skimmer->is_in_class || token->flags & TOKEN_BUILT_IN) return;
+  for (; token < end; token++)
+    if (token->kind == TOKEN_STRUCT && token[1].kind == TOKEN_IDENTIFIER &&
+        token[2].kind == TOKEN_STAR)
+      skim_tag(skimmer, token, (Skimmed){0});
+}
+
 static const Token *past_function_body(const Token *token) {
   if (token->kind == TOKEN_TRY) token++;
   if (token->kind == TOKEN_COLON) token = scan_to_constructor_body(token);
@@ -239,6 +248,7 @@ static const Token *skim_simple_declaration(Skimmer *skimmer, const Token *token
     else
       token = skim_declared_name(skimmer, token, &item);
     item.known_from = token = scan_declarator_tail(token);
+    skim_mentions(skimmer, item.name_last, token);
     if (token[-1].atom == ATOM_OVERRIDE || token[-1].atom == ATOM_FINAL)
       item.flags |= SKIM_IS_VIRTUAL;
     bool is_function = item.flags & SKIM_HAS_PARAMETERS;

@@ -63,6 +63,9 @@ static inline Scope *sema_push_scope(Sema *sema, ScopeKind kind) {
   return sema_enter(sema, scope_new(sema, kind, sema->context.scope, NULL));
 }
 
+// For a default argument or the like, which sees all of its class as a body does.
+static inline void sema_see_whole_class(Sema *sema) { sema_push_scope(sema, SCOPE_BLOCK); }
+
 // ---- errors.c ----
 
 typedef enum Loudness {

@@ -24,7 +24,7 @@ static Decl *open_namespace(Sema *sema, Decl *parent, const Token *name, bool is
   namespace->parent = parent;
   namespace->is_inline = is_inline;
   namespace->scope = scope_new(sema, SCOPE_NAMESPACE, parent->scope, namespace);
-  scope_insert(sema, parent->scope, atom, namespace, (Hidden){NULL, name});
+  scope_insert(sema, parent->scope, atom, namespace, name);
   if (is_inline || !atom) scope_nominate(sema, parent->scope, namespace, name);
   return namespace;
 }

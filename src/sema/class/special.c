@@ -149,7 +149,7 @@ Decl *class_declare_implicit(Sema *sema, Decl *class, Special special, unsigned 
       sema, class, name, type_function(sema, result, &source, has_source, (Signature){0}));
   function->function.special = special;
   function->function.is_defaulted = true;
-  scope_insert(sema, class->scope, name, function, (Hidden){0});
+  scope_insert(sema, class->scope, name, function, NULL);
   return function;
 }
 
@@ -240,7 +240,7 @@ void class_inherit_constructors(Sema *sema, Decl *class, Decl *base, Loc loc) {
     Decl *inherited = constructor->kind == DECL_TEMPLATE
                           ? template_inherit_constructor(sema, class, constructor)
                           : class_inherited_constructor(sema, class, constructor);
-    scope_insert(sema, class->scope, ATOM_CONSTRUCTOR, inherited, (Hidden){0});
+    scope_insert(sema, class->scope, ATOM_CONSTRUCTOR, inherited, NULL);
   }
 }
 

@@ -41,11 +41,6 @@ void declare_set_origin(Decl *decl, const Skimmed *item) {
   decl->is_extern |= (item->flags & SKIM_IS_EXTERN) != 0;
 }
 
-Hidden declare_hidden(const Scope *scope, const Skimmed *item) {
-  const Token *first = item->header_count ? item->headers : item->first;
-  return (Hidden){scope->kind == SCOPE_CLASS ? first : NULL, item->known_from};
-}
-
 // ---- Using-declarations ----
 
 typedef struct Use {
@@ -66,13 +61,13 @@ static void use_name(Sema *sema, const Syntax *name, void *user) {
   }
   Found found = name_find(sema, name, WANT_ANYTHING);
   if (!found.count) sema_undeclared(sema, name, owner);
-  Hidden hidden = use->item ? declare_hidden(use->scope, use->item) : (Hidden){NULL, name->token};
+  const Token *known_from = use->item ? use->item->known_from : name->token;
   for (uint32_t i = 0; i < found.count; i++) {
     Decl *decl = found.decls[i];
     if (name->named_type && decl->kind == DECL_FUNCTION &&
         decl->type->target != sema_type(sema, name->named_type))
       continue;
-    scope_insert(sema, use->scope, name->name, decl, hidden);
+    scope_insert(sema, use->scope, name->name, decl, known_from);
     if (class)
       map_put(sema->arena, &sema->tables->used_access, pair_key(class->id, decl->id),
               1 + class_access_of(use->item->access));
@@ -156,7 +151,7 @@ static Decl *declare_variable(Sema *sema, const Declarator *declarator, const Sk
     variable_merge(sema, *other, variable);
     return *other;
   }
-  scope_add_hidden(sema, scope, variable, declare_hidden(scope, item));
+  scope_add_from(sema, scope, variable, item->known_from);
   return variable;
 }
 
@@ -174,7 +169,7 @@ static Decl *declare_declarator(Sema *sema, Skimmed *item) {
     decl = function_new(sema, &declarator);
     declare_set_origin(decl, item);
     function_note_body(sema, decl, cursor.token);
-    return function_declare(sema, scope, decl, declare_hidden(scope, item));
+    return function_declare(sema, scope, decl, item->known_from);
   } else if (scope->kind == SCOPE_CLASS && !(declarator.specifiers.words & SAYS_STATIC)) {
     if (!item->name) declarator.name = 0;
     decl = class_new_field(sema, &declarator, &cursor);
@@ -182,7 +177,7 @@ static Decl *declare_declarator(Sema *sema, Skimmed *item) {
     return declare_variable(sema, &declarator, item, cursor.token);
   }
   declare_set_origin(decl, item);
-  scope_add_hidden(sema, scope, decl, declare_hidden(scope, item));
+  scope_add_from(sema, scope, decl, item->known_from);
   return decl;
 }
 
@@ -197,7 +192,7 @@ static Decl *declare_by_kind(Sema *sema, Skimmed *item) {
     Decl *alias = declare_alias(sema, sema_parse(sema, PHRASE_DECLARATION, &cursor));
     sema_expect(sema, &cursor, TOKEN_SEMICOLON);
     if (alias->kind == DECL_ALIAS) declare_set_origin(alias, item);
-    scope_insert(sema, scope, item->name, alias, declare_hidden(scope, item));
+    scope_insert(sema, scope, item->name, alias, item->known_from);
     return alias;
   }
   case SKIM_USING:

@@ -101,9 +101,6 @@ Syntax *declare_parse_skimmed(Sema *sema, const Skimmed *item, Cursor *cursor);
 // Gives an entity the access and linkage with which it was skimmed.
 void declare_set_origin(Decl *decl, const Skimmed *item);
 
-// Where it is hidden, if its declarator is known only from `item->known_from`.
-Hidden declare_hidden(const Scope *scope, const Skimmed *item);
-
 Decl *declare_typedef(Sema *sema, const Declarator *declarator);
 Decl *declare_alias(Sema *sema, const Syntax *alias);
 
@@ -156,7 +153,7 @@ Decl *function_new(Sema *sema, const Declarator *declarator);
 void function_note_body(Sema *sema, Decl *function, const Token *token);
 
 // Adds it to the scope, or merges it into its earlier declaration there. Returns the entity.
-Decl *function_declare(Sema *sema, Scope *scope, Decl *function, Hidden hidden);
+Decl *function_declare(Sema *sema, Scope *scope, Decl *function, const Token *known_from);
 void function_merge(Sema *sema, Decl *first, Decl *later);
 
 // Takes the body, and the parameters that go with it, from another declaration.

@@ -255,7 +255,7 @@ void function_merge(Sema *sema, Decl *first, Decl *later) {
   if (is_definition(later)) function_adopt_definition(first, later);
 }
 
-Decl *function_declare(Sema *sema, Scope *scope, Decl *function, Hidden hidden) {
+Decl *function_declare(Sema *sema, Scope *scope, Decl *function, const Token *known_from) {
   if (scope->kind == SCOPE_CLASS) function->function.special = class_special_kind(function);
   VEC_EACH (other, scope_entry(sema, scope, function->name)->decls) {
     Decl *first = *other;
@@ -272,7 +272,7 @@ Decl *function_declare(Sema *sema, Scope *scope, Decl *function, Hidden hidden) 
     function_merge(sema, first, function);
     return first;
   }
-  scope_add_hidden(sema, scope, function, hidden);
+  scope_add_from(sema, scope, function, known_from);
   return function;
 }
 
@@ -321,6 +321,7 @@ static void read_exceptions(Sema *sema, void *user) {
   Decl *function = user;
   Deferred source = function->function.exception_source;
   function->function.exception_source.first = NULL;
+  sema_see_whole_class(sema);
   if (function->function.has_this)
     sema->context.this_type =
         type_qualified(sema, function->parent->type, function->type->signature.qualifiers);
@@ -351,6 +352,7 @@ bool sema_is_noexcept(Sema *sema, Decl *function) {
 static void read_default_argument(Sema *sema, void *user) {
   Decl *parameter = user;
   Deferred source = parameter->variable.source;
+  sema_see_whole_class(sema);
   Expr *value =
       expr_check(sema, sema_parse_range(sema, PHRASE_INITIALIZER, source.first, source.end));
   parameter->variable.initializer =

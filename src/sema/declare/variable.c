@@ -174,6 +174,7 @@ static void read_field_initializer(Sema *sema, void *user) {
   Decl *field = user;
   Cursor cursor = {field->field.source.first};
   sema->context.this_type = field->parent->type;
+  sema_see_whole_class(sema);
   Initializer initializer = variable_parse_initializer(sema, &cursor);
   expect_declarator_end(sema, cursor);
   field->field.initializer =

@@ -58,7 +58,7 @@ static void resolve_directive(Sema *sema, void *user) {
 // The namespace or enumeration that a scope's directive nominates, if it precedes `position`.
 static Decl *nominated(Sema *sema, Scope *scope, uint32_t index, const Token *position) {
   Directive directive = scope->links->directives.items[index];
-  if (directive.position >= position && scope->kind != SCOPE_CLASS) return NULL;
+  if (directive.position >= position) return NULL;
   if (directive.pending) {
     scope->links->directives.items[index].pending = NULL;
     // It may name a namespace of a header that was not opened.
@@ -162,11 +162,13 @@ static Found find_member(Sema *sema, Decl *class, const MemberQuery *query, bool
   if (found.count || query->name == ATOM_CONSTRUCTOR || query->name == ATOM_DESTRUCTOR)
     return found;
   sema_check_stack(sema, query->loc);
+  MemberQuery in_base = *query;
+  in_base.position = sema->last_token;
   for (uint32_t i = 0; i < class->record.bases.count; i++) {
     const Base *base = &class->record.bases.items[i];
     if (skips_dependent && base->is_dependent) continue;
     Decl *other_holder;
-    Found other = find_member(sema, base->type->decl, query, false, &other_holder);
+    Found other = find_member(sema, base->type->decl, &in_base, false, &other_holder);
     if (!other.count) continue;
     if (!found.count || dominates(sema, other_holder, *holder)) {
       found = other;
@@ -249,10 +251,13 @@ static bool encloses(const Decl *outer, const Decl *inner) {
 // directive, which is the first such that the walk outwards meets.
 static Found find_outwards(Sema *sema, MemberQuery query, bool skips_members) {
   DeclList waiting = {0};
+  MemberQuery in_class = query;
   for (Scope *scope = sema->context.scope; scope; scope = scope->parent) {
     Found found = {0};
+    // From inside a member's body, the whole class is in sight.
+    if (scope->kind == SCOPE_BLOCK) in_class.position = sema->last_token;
     if (scope->kind == SCOPE_CLASS) {
-      if (!skips_members) found = find_in_class(sema, scope->owner, query, true);
+      if (!skips_members) found = find_in_class(sema, scope->owner, in_class, true);
     } else if (!scope->links) {
       if (scope->name_filter & name_bit(query.name))
         found = scope_find(sema, scope, query.name, query.position, query.wanted);

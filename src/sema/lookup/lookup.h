@@ -10,11 +10,6 @@ struct Outline {
   bool has_friends, has_specializations;
 };
 
-// A declaration is hidden from what lies between these. In a namespace or block, `from` is null.
-typedef struct Hidden {
-  const Token *from, *until;
-} Hidden;
-
 // What one name means in one scope.
 struct Entry {
   Atom name;
@@ -22,11 +17,11 @@ struct Entry {
   uint32_t out_of_line_count; // how many of the declarations filed under the name have been read
   Entry *next;                // in its scope
   DeclList decls;
-  VEC(Hidden) hidden;      // for each of `decls`
-  Skimmed *pending, *last; // its declarations that have not been parsed
+  VEC(const Token *) known_from; // for each of `decls`: its point of declaration, or null
+  Skimmed *pending, *last;       // its declarations that have not been parsed
   Skimmed *failed, *dropped;
   Decl *first_decl; // the arrays' first storage
-  Hidden first_hidden;
+  const Token *first_known_from;
 };
 
 typedef struct Directive {
@@ -60,8 +55,8 @@ void scope_defer_directive(Sema *sema, Scope *scope, Skimmed *item);
 Entry *scope_entry(Sema *sema, Scope *scope, Atom name); // makes one if need be
 
 // As scope_add, under any name and without looking for a conflict.
-void scope_insert(Sema *sema, Scope *scope, Atom name, Decl *decl, Hidden hidden);
-void scope_add_hidden(Sema *sema, Scope *scope, Decl *decl, Hidden hidden);
+void scope_insert(Sema *sema, Scope *scope, Atom name, Decl *decl, const Token *known_from);
+void scope_add_from(Sema *sema, Scope *scope, Decl *decl, const Token *known_from);
 
 // What this scope itself declares before `position`, parsing those declarations if need be.
 Found scope_find(Sema *sema, Scope *scope, Atom name, const Token *position, Wanted wanted);

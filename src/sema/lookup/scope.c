@@ -48,8 +48,8 @@ static Entry *new_entry(Sema *sema, Scope *scope, Atom name) {
   entry->name = name;
   entry->next = scope->entries;
   entry->decls = (DeclList){&entry->first_decl, 0, 1};
-  entry->hidden.items = &entry->first_hidden;
-  entry->hidden.capacity = 1;
+  entry->known_from.items = &entry->first_known_from;
+  entry->known_from.capacity = 1;
   scope->entries = entry;
   scope->name_filter |= name_bit(name);
   if (is_hashed(scope))
@@ -84,12 +84,12 @@ static bool is_dependent(const Decl *decl) {
   return false;
 }
 
-void scope_insert(Sema *sema, Scope *scope, Atom name, Decl *decl, Hidden hidden) {
+void scope_insert(Sema *sema, Scope *scope, Atom name, Decl *decl, const Token *known_from) {
   Entry *entry = scope_entry(sema, scope, name);
   VEC_EACH (other, entry->decls)
     if (*other == decl) return;
   VEC_PUSH(sema->arena, entry->decls, decl);
-  VEC_PUSH(sema->arena, entry->hidden, hidden);
+  VEC_PUSH(sema->arena, entry->known_from, known_from);
   scope->has_packs |= decl->kind == DECL_PACK;
   scope->has_dependent_names |= is_dependent(decl);
 }
@@ -116,15 +116,15 @@ static void check_conflicts(Sema *sema, Scope *scope, Decl *decl) {
   }
 }
 
-void scope_add_hidden(Sema *sema, Scope *scope, Decl *decl, Hidden hidden) {
+void scope_add_from(Sema *sema, Scope *scope, Decl *decl, const Token *known_from) {
   if (!decl->name) return;
   check_conflicts(sema, scope, decl);
-  scope_insert(sema, scope, decl->name, decl, hidden);
+  scope_insert(sema, scope, decl->name, decl, known_from);
 }
 
 void scope_add(Sema *sema, Scope *scope, Decl *decl) {
-  bool is_ordered = scope->kind == SCOPE_NAMESPACE || scope->kind == SCOPE_BLOCK;
-  scope_add_hidden(sema, scope, decl, (Hidden){NULL, is_ordered ? decl->token : NULL});
+  bool is_ordered = scope->kind != SCOPE_FUNCTION && scope->kind != SCOPE_TEMPLATE;
+  scope_add_from(sema, scope, decl, is_ordered ? decl->token : NULL);
 }
 
 static uint64_t declared_key(const Sema *sema, const Scope *scope, const Token *token) {
@@ -217,17 +217,15 @@ static bool is_wanted_type(const Decl *decl) {
 }
 
 static bool is_candidate(const Entry *entry, uint32_t i, const Token *position, Wanted wanted) {
-  Hidden hidden = entry->hidden.items[i];
-  if (hidden.until && position < hidden.until && (!hidden.from || position >= hidden.from))
-    return false;
+  const Token *known_from = entry->known_from.items[i];
+  if (known_from && position < known_from) return false;
   return wanted == WANT_ANYTHING || is_wanted_type(entry->decls.items[i]);
 }
 
 Found scope_find(Sema *sema, Scope *scope, Atom name, const Token *position, Wanted wanted) {
   Entry *entry = existing_entry(sema, scope, name);
   if (!entry) return (Found){0};
-  if (entry->pending || entry->failed || entry->dropped)
-    load(sema, scope, entry, scope->kind == SCOPE_CLASS ? sema->last_token : position);
+  if (entry->pending || entry->failed || entry->dropped) load(sema, scope, entry, position);
   // Functions form a set. Otherwise the latest declaration wins, and anything else hides a tag.
   uint32_t functions = 0, leading = 0;
   Decl *const *single = NULL;

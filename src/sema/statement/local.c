@@ -40,8 +40,7 @@ static Decl *outside_entity(Sema *sema, const Decl *decl) {
 static Decl *declare_external(Sema *sema, Decl *decl) {
   while (decl->parent->kind != DECL_NAMESPACE) decl->parent = decl->parent->parent;
   Decl *entity = outside_entity(sema, decl);
-  scope_insert(sema, sema->context.scope, decl->name, entity ? entity : decl,
-               (Hidden){NULL, decl->token});
+  scope_insert(sema, sema->context.scope, decl->name, entity ? entity : decl, decl->token);
   return entity ? entity : decl;
 }
 
@@ -140,10 +139,9 @@ void local_declaration(Sema *sema, const Syntax *syntax, Cursor *cursor) {
   default: {
     Decl *alias = declare_alias(sema, syntax);
     if (alias->kind == DECL_ALIAS)
-      scope_add_hidden(sema, sema->context.scope, alias, (Hidden){NULL, cursor->token});
+      scope_add_from(sema, sema->context.scope, alias, cursor->token);
     else
-      scope_insert(sema, sema->context.scope, syntax->left->name, alias,
-                   (Hidden){NULL, cursor->token});
+      scope_insert(sema, sema->context.scope, syntax->left->name, alias, cursor->token);
   }
   }
 }

@@ -168,7 +168,7 @@ static void declare_invalid(Sema *sema, const Syntax *declarator) {
   SYNTAX_EACH (name, innermost ? innermost->right : NULL) {
     Decl *invalid = decl_new(sema, DECL_VARIABLE, name->name, name->token);
     invalid->is_invalid = true;
-    scope_insert(sema, sema->context.scope, name->name, invalid, (Hidden){NULL, name->token});
+    scope_insert(sema, sema->context.scope, name->name, invalid, name->token);
   }
 }
 

@@ -74,7 +74,8 @@ static const Term *read_template(Sema *sema, const Syntax *syntax) {
 }
 
 static const Term *read_type(Sema *sema, const Syntax *syntax) {
-  if (syntax->kind == SYNTAX_NAME && syntax->qualifier && syntax_is_dependent(sema, syntax))
+  if (syntax->kind == SYNTAX_NAME && syntax->qualifier &&
+      syntax_is_dependent(sema, syntax->qualifier))
     sema_error(sema, syntax_loc(syntax), "a dependent type needs 'typename' before it");
   if (syntax->kind != SYNTAX_TYPE_ID && !lone_name(syntax))
     sema_error(sema, syntax_loc(syntax), "this template argument must be a type");

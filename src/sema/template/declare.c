@@ -106,7 +106,7 @@ static Decl *add_function(Sema *sema, Scope *scope, const Skimmed *item, Decl *t
     return first;
   }
   if (!is_elsewhere)
-    scope_add_hidden(sema, scope, template, declare_hidden(scope, item));
+    scope_add_from(sema, scope, template, item->known_from);
   else if (scope && item->flags & SKIM_IS_DEVICE)
     sema_error(sema, decl_loc(template), "this definition of %D matches no declaration in %D",
                template, scope->owner);
@@ -139,8 +139,8 @@ static Decl *add_other(Sema *sema, Scope *scope, const Skimmed *item, TemplateKi
       first = *other;
   if (first && first->is_built_in && !template->is_built_in) return first;
   if (first) {
-    bool is_again =
-        is_definition(&form) && first->generic.source->definition.header && !is_elsewhere;
+    bool is_again = kind != TEMPLATE_ALIAS && is_definition(&form) &&
+                    first->generic.source->definition.header && !is_elsewhere;
     if (is_again || first->generic.parameters.count != template->generic.parameters.count) {
       sema_report(sema, decl_loc(template),
                   is_again ? "redefinition of %D" : "%D is redeclared with different parameters",
@@ -152,8 +152,8 @@ static Decl *add_other(Sema *sema, Scope *scope, const Skimmed *item, TemplateKi
     template = first;
   } else {
     declare_set_origin(template, item);
-    scope_add_hidden(sema, scope, template,
-                     kind == TEMPLATE_CLASS ? (Hidden){0} : declare_hidden(scope, item));
+    scope_add_from(sema, scope, template,
+                   kind == TEMPLATE_CLASS ? item->name_last : item->known_from);
   }
   if (is_definition(&form)) template->generic.source->definition = form;
   return template;

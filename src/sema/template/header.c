@@ -29,7 +29,7 @@ void header_bind_parameter(Sema *sema, Scope *scope, const TemplateParameter *pa
     decl = new_argument(sema, parameter, argument);
   }
   decl->parent = NULL;
-  scope_insert(sema, scope, parameter->name, decl, (Hidden){0});
+  scope_insert(sema, scope, parameter->name, decl, NULL);
 }
 
 Scope *header_bind(Sema *sema, const TemplateHeader *header, const Term *const *arguments,
