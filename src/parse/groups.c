@@ -182,5 +182,6 @@ Spelling feeder_statement_part(Feeder *feeder, const Token *token) {
   if (start->kind == TOKEN_CASE || start->kind == TOKEN_DEFAULT ||
       (start->kind == TOKEN_IDENTIFIER && start[1].kind == TOKEN_COLON))
     return label(feeder, start);
-  return simple_statement(feeder, start->kind == TOKEN_SEMICOLON ? start : token);
+  bool is_hint = start != token && (token[2].atom == ATOM_LIKELY || token[2].atom == ATOM_UNLIKELY);
+  return simple_statement(feeder, is_hint || start->kind == TOKEN_SEMICOLON ? start : token);
 }

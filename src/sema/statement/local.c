@@ -62,6 +62,11 @@ static void initialize(Sema *sema, Decl *variable, Cursor *cursor, Expr *value) 
   variable->variable.progress = PROGRESS_DONE;
   if (variable->is_constexpr) constant_of_variable(sema, variable, true);
   sema->context.is_constant = was_constant;
+  // A const integer with a constant initialiser has that value even where it is stored.
+  if (type_is_const(variable->type) && type_is_integer(variable->type)) {
+    Expr *folded = expr_rvalue(sema, expr_variable(sema, variable, decl_loc(variable)));
+    if (folded->kind == EXPR_INTEGER) variable->variable.initializer = folded;
+  }
 }
 
 Decl *local_variable(Sema *sema, const Declarator *declarator, Cursor *cursor, Expr *value) {

@@ -210,6 +210,7 @@ static Decl *named_function(Sema *sema, Found templates, const Declarator *decla
   for (uint32_t i = 0; i < templates.count; i++) {
     Decl *template = templates.decls[i];
     if (template->kind != DECL_TEMPLATE || !template->generic.pattern) continue;
+    if (!decl_is_member(template) && template->token > declarator->token) continue;
     Decl *function =
         template_deduce_address(sema, template, name, declarator->type, syntax_loc(name), NULL);
     if (!function || !function_types_collide(function->type, declarator->type)) continue;
