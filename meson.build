@@ -54,7 +54,6 @@ heddle_object = custom_target('heddle_object',
   output: 'heddle.o',
   command: [objcopy, '--localize-hidden', '@INPUT@', '@OUTPUT@'])
 libheddle = shared_library('heddle', heddle_object,
-  override_options: ['b_lundef=false'],
   dependencies: math, version: meson.project_version(), install: true)
 libheddle_static = static_library('heddle', heddle_object, install: true)
 install_headers('include/heddle.h')
@@ -73,7 +72,6 @@ subdir('tools')
 # Defined here so that they are built at the top of the build folder.
 heddle = executable('heddle', command_sources,
   c_args: command_arguments,
-  link_args: ['-no-pie', '-Wl,--unresolved-symbols=ignore-in-object-files'],
   dependencies: heddle_core_dep,
   install: true)
 custom_target('manual',

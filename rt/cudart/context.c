@@ -5,9 +5,6 @@
 #include "rt/cudart/runtime.h"
 #include "rt/sim/engine.h"
 
-#pragma weak sim_amdgcn_engine
-#pragma weak device_open_hip
-
 typedef struct Family {
   const char *prefix; // of its targets' names
   Device *(*open_hardware)(int ordinal);
@@ -83,7 +80,7 @@ static bool open_hardware(const Family *family, const UnitImages *images) {
   bool carried = !images, suits = !images;
   for (size_t i = 0; images && i < images->count; i++)
     carried |= is_wanted(&images->list[i]) && family_of(images->list[i].architecture) == family;
-  if (!carried || !family->open_hardware) return false;
+  if (!carried) return false;
   for (Device *device;
        context_count < MAX_DEVICES && (device = family->open_hardware(context_count));) {
     add_context(device, family, false);
@@ -105,7 +102,7 @@ static cudaError_t open_simulator(const UnitImage *image, bool announce) {
                              : wanted_target ? wanted_target
                                              : default_architecture;
   const Family *family = family_of(architecture);
-  if (!family || !family->simulator) return cudaErrorNoDevice;
+  if (!family) return cudaErrorNoDevice;
   Device *device = device_open_simulator(family->simulator, architecture);
   if (!device) return cudaErrorMemoryAllocation;
   add_context(device, family, true);

@@ -67,6 +67,6 @@ endforeach
 executable('heddle-native', '../../tools/heddle-native/main.c',
   include_directories: includes,
   link_with: runtime_parts,
-  dependencies: [heddle_core_dep, threads, loader],
+  dependencies: [heddle_sim_dep, loader],
   install: true,
   install_dir: toolkit_dir / 'bin')

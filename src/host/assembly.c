@@ -151,7 +151,9 @@ static void read_signature(Compilation *compilation, HostKernel *kernel, const c
 
 static void read_line(Compilation *compilation, HostAssembly *assembly, const char *line) {
   const char *at = line + strspn(line, " \t"), *operand;
-  if (*at != '.') {
+  if (at == line && strncmp(at + symbol_length(at), " = ", 3) == 0) { // clang's form of .set
+    symbol_named(compilation, assembly, at)->is_defined = true;
+  } else if (*at != '.') {
     if (at != line || at[symbol_length(at)] != ':') return;
     HostSymbol *symbol = symbol_named(compilation, assembly, at);
     symbol->is_defined = true;

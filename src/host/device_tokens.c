@@ -2,16 +2,15 @@
 #include "host/host.h"
 #include "host/lambda.h"
 
-static bool is_users_space(const Token *token) {
-  return token->kind >= TOKEN_GLOBAL && token->kind <= TOKEN_MANAGED &&
-         !(token->flags & TOKEN_BUILT_IN);
+static bool is_space(const Token *token) {
+  return token->kind >= TOKEN_GLOBAL && token->kind <= TOKEN_MANAGED;
 }
 
 // Whether a kernel template or a device variable template is named outside its own declarations.
 static bool mentions_templates(const Reader *reader) {
   Map templates = {0}, declared_at = {0};
   for (At at = 0; at < reader->count; at++) {
-    if (!is_users_space(&reader->tokens[at]) || reader_kind(reader, at) == TOKEN_HOST) continue;
+    if (!is_space(&reader->tokens[at]) || reader_kind(reader, at) == TOKEN_HOST) continue;
     At first = reader_declaration_start(reader, at);
     first += reader_kind(reader, first) == TOKEN_EXTERN;
     if (reader_kind(reader, first) != TOKEN_TEMPLATE) continue;
@@ -26,13 +25,13 @@ static bool mentions_templates(const Reader *reader) {
     if (map_get(&templates, reader->tokens[at].atom) && !map_get(&declared_at, at) &&
         !(reader->tokens[at].flags & TOKEN_BUILT_IN))
       return true;
-    if (!is_users_space(&reader->tokens[at])) continue;
+    if (!is_space(&reader->tokens[at])) continue;
     // What device code names, the front end instantiates by itself.
     Declaration function = reader_declaration(reader, at);
     if (function.body != NOWHERE && (function.is_global || function.is_device) && !function.is_host)
       at = function.all.end - 1;
     else if (function.is_host)
-      while (is_users_space(&reader->tokens[at + 1])) at++;
+      while (is_space(&reader->tokens[at + 1])) at++;
   }
   return false;
 }

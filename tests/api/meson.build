@@ -1,2 +1,1 @@
-executable('embedding', 'embedding.c', dependencies: [heddle_dep, threads],
-  link_args: '-Wl,--allow-shlib-undefined')
+executable('embedding', 'embedding.c', dependencies: [heddle_dep, threads])

@@ -30,7 +30,7 @@ def test_explicit_instances_need_no_host_compiler(tmp_path):
         "template <class T> __global__ void k(T *p) { *p = 1; }\n"
         "template __global__ void k<int>(int *);\n"
     )
-    ptx = run(HEDDLE, "-ccbin=absent", "-ptx", "k.cu", "-o", "-", cwd=tmp_path).stdout
+    ptx = run(HEDDLE, "-ptx", "k.cu", "-o", "-", cwd=tmp_path, env={"PATH": ""}).stdout
     assert re.findall(r"\.entry (\w+)", ptx) == ["_Z1kIiEvPT_"]
 
 

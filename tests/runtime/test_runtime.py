@@ -47,6 +47,17 @@ def test_textures(tmp_path):
         assert run(program, env=SIM | {"HEDDLE_TARGET": target}).stdout == "PASS\n"
 
 
+def test_warps_that_repeat_each_other_all_load_before_any_stores(tmp_path):
+    (tmp_path / "k.cu").write_text(
+        "__global__ void k(int *x) { x[threadIdx.x] += 5; }\n"
+        "int main() {\n"
+        "  int *x; cudaMallocManaged(&x, 128); *x = 2; k<<<1, dim3(32, 8)>>>(x);\n"
+        "  cudaDeviceSynchronize(); return *x;\n"
+        "}\n"
+    )
+    run(HEDDLE, "--run", "k.cu", cwd=tmp_path, env=SIM, status=7)
+
+
 def test_choosing_a_target(small, tmp_path):
     assert targets_run(small, tmp_path, SIM) == {"sm_60"}
     for target in ("sm_90", "gfx942"):

@@ -3,8 +3,6 @@
 
 #include "rt/device/device.h"
 
-#pragma weak device_open_hip
-
 int main(int count, char **words) {
   FILE *list = count == 2 ? fopen(words[1], "w") : stdout;
   if (!list) {
@@ -14,7 +12,7 @@ int main(int count, char **words) {
   Device *(*const openers[])(int) = {device_open_cuda, device_open_hip};
   for (size_t i = 0; i < sizeof openers / sizeof *openers; i++) {
     const Device *device;
-    for (int ordinal = 0; openers[i] && (device = openers[i](ordinal)); ordinal++)
+    for (int ordinal = 0; (device = openers[i](ordinal)); ordinal++)
       fprintf(list, "%s\n", device->architecture);
   }
   return fclose(list) != 0;

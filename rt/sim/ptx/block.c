@@ -102,6 +102,7 @@ static void enter_kernel(Block *block) {
     warp->op = entry->ops;
     warp->patience = 0;
     warp->polled = false;
+    warp->has_waited = block->warp_count == 1;
     warp->copy_count = 0;
     sim_ptx_park(warp, entry->ops, sim_ptx_push_frame(warp, entry, NULL, lanes), lanes,
                  GROUP_READY);

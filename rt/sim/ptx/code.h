@@ -54,6 +54,7 @@ struct Op {
   bool flush, saturate;
   bool negated; // of a branch's predicate
   bool second;  // computes the instruction's other result: the carry, or the q of p|q
+  bool stores;  // outside shared memory
   bool strong;  // an atomic or volatile access
   bool polls;   // and its result is used, so a loop around it may be waiting for another thread
   union {

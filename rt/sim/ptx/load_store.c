@@ -185,6 +185,7 @@ static void decode_access(Decoder *decoder, bool is_store) {
   for (unsigned i = 0; i < op.count; i++)
     rows[1 + i] = (is_store ? sim_ptx_source : sim_ptx_result)(
         decoder, element_of(&decoder->operands[is_store], i), op.type);
+  op.stores = is_store && (op.space == PTX_GLOBAL || op.space == PTX_GENERIC);
   op.action = is_store ? store : choose_load(decoder, &op, rows[0]);
   if (order == PTX_MOD_RELEASE) EMIT(decoder, ((Op){OP_ACTION, .action = fence}), 0);
   sim_ptx_emit(decoder, op, rows, 1 + op.count);

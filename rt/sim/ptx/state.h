@@ -73,6 +73,7 @@ struct Warp {
   uint32_t number;
   uint32_t live;
   int32_t patience; // the warp's turn ends when loops have used this up
+  bool has_waited;  // for the other warps, before its first store
   bool polled;      // since the last latch
   bool at_barrier;  // all its lanes have arrived
   uint32_t group_count;

@@ -116,6 +116,12 @@ VECTORISED static bool run_group(Warp *warp) {
         BLEND(uint32_t, result, spare, lanes)
       }
       op++;
+    } else if (op->kind == OP_ACTION && op->stores && !warp->has_waited) {
+      // On hardware a block's warps start together, and all make their first loads before a store
+      // lands. Programs whose warps repeat one another's `x[i] += ...` depend on that.
+      warp->has_waited = true;
+      issued -= op->weight;
+      running = patient = false;
     } else if (op->kind == OP_ACTION) {
       warp->op = op;
       op->action(warp, op);
