@@ -6,3 +6,7 @@
 #include <heddle/min_max.h>
 #include <heddle/simd.h>
 #include <heddle/threads.h>
+
+#ifndef __CUDA_ARCH__
+#include <heddle/math/host.h>
+#endif

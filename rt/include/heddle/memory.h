@@ -18,6 +18,7 @@ template <class T> __device__ void __stwt(T *, typename __heddle_exactly<T>::typ
 
 __device__ bool __isGlobal(const void *) __HEDDLE_OP("inspace.global");
 __device__ bool __isShared(const void *) __HEDDLE_OP("inspace.shared");
+__device__ bool __isClusterShared(const void *) __HEDDLE_OP("inspace.shared");
 __device__ bool __isConstant(const void *) __HEDDLE_OP("inspace.const");
 __device__ bool __isLocal(const void *) __HEDDLE_OP("inspace.local");
 

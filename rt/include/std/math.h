@@ -1,6 +1,6 @@
 // <math.h> for the device pass.
 #pragma once
-#include <heddle/math/library.h>
+#include <heddle/math/gnu.h>
 
 typedef float float_t;
 typedef double double_t;
@@ -48,7 +48,7 @@ typedef double double_t;
 #define MATH_ERREXCEPT 2
 
 template <class T> constexpr int fpclassify(T x) {
-  return isnan(x) ? FP_NAN : isinf(x) ? FP_INFINITE : x == 0 ? FP_ZERO : isnormal(x) ? FP_NORMAL : FP_SUBNORMAL;
+  return __builtin_fpclassify(FP_NAN, FP_INFINITE, FP_NORMAL, FP_SUBNORMAL, FP_ZERO, x);
 }
 template <class T, class U> constexpr bool isgreater(T x, U y) { return x > y; }
 template <class T, class U> constexpr bool isgreaterequal(T x, U y) { return x >= y; }

@@ -1,0 +1,1 @@
+"""Random well-defined kernels, for tools/differential."""
