@@ -170,7 +170,7 @@ IrModule *api_compile_cuda(HeddleResult *result, const HeddleFile *source) {
   result->needs_host |= host_prepare_device_tokens(compilation, &tokens) && !job->host_assembly;
   compilation_stop_on_errors(compilation);
   Sema *sema = sema_new(compilation, arena_copy(&compilation->arena, &tokens, sizeof tokens),
-                        result->settings.standard);
+                        result->settings.standard, result->settings.device_is_default);
   DeclList roots = sema_roots(sema);
   Decl **entities = ARENA_ARRAY(&compilation->arena, Decl *, count);
   for (uint32_t i = 0; i < count; i++) entities[i] = sema_named_entity(sema, &expressions[i]);

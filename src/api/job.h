@@ -15,7 +15,7 @@ typedef struct Settings {
   Strings include_paths, system_paths, forced_includes;
   unsigned standard;
   const char *date, *time, *cache_folder;
-  bool host_is_custom, hides_warnings, fails_on_warnings, times_passes;
+  bool device_is_default, host_is_custom, hides_warnings, fails_on_warnings, times_passes;
   bool prints_after[OPT_PASS_COUNT];
   LowerOptions lower;
   OptOptions optimiser;

@@ -49,6 +49,7 @@ static const Option options[] = {
     {"warnings-as-errors", NULL, OPTION_SWITCH, AT(fails_on_warnings)},
     {"extended-lambda", "extended-lambda", OPTION_IMPLIED},
     {"expt-relaxed-constexpr", "expt-relaxed-constexpr", OPTION_IMPLIED},
+    {"device-as-default-execution-space", "default-device", OPTION_SWITCH, AT(device_is_default)},
     {"custom-host", NULL, OPTION_SWITCH, AT(host_is_custom)},
     {"cache", NULL, OPTION_STRING, AT(cache_folder)},
     {"date", NULL, OPTION_STRING, AT(date)},

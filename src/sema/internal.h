@@ -66,6 +66,11 @@ static inline Scope *sema_push_scope(Sema *sema, ScopeKind kind) {
 // For a default argument or the like, which sees all of its class as a body does.
 static inline void sema_see_whole_class(Sema *sema) { sema_push_scope(sema, SCOPE_BLOCK); }
 
+// ---- unit.c ----
+
+// As skim, but it knows which execution space is the default.
+SkimmedList sema_skim(Sema *sema, const Token *first, TokenKind key, Atom name, bool has_c_linkage);
+
 // ---- errors.c ----
 
 typedef enum Loudness {

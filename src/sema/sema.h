@@ -30,6 +30,7 @@ struct Sema {
   Compilation *compilation;
   Arena *arena;
   unsigned standard;                // 11, 14, 17 or 20
+  bool device_is_default;           // what the program does not mark `__host__` is the device's
   const Token *tokens, *last_token; // from `last_token`, lookup sees every declaration
   Decl *global;                     // the namespace
   Context context;

@@ -7,6 +7,18 @@
 
 // ---- Indexing ----
 
+SkimmedList sema_skim(Sema *sema, const Token *first, TokenKind key, Atom name,
+                      bool has_c_linkage) {
+  SkimmedList items = skim(sema->compilation, first, key, name, has_c_linkage);
+  for (uint32_t i = 0; sema->device_is_default && i < items.count; i++) {
+    Skimmed *item = &items.items[i];
+    if (item->kind == SKIM_DECLARATOR && !(item->flags & (SKIM_IS_HOST | SKIM_IS_TYPEDEF)) &&
+        !(item->name_last->flags & TOKEN_BUILT_IN))
+      item->flags |= SKIM_IS_DEVICE;
+  }
+  return items;
+}
+
 static void index_namespace(Sema *sema, Decl *namespace, const Token *first, bool has_c_linkage);
 
 static Decl *open_namespace(Sema *sema, Decl *parent, const Token *name, bool is_inline) {
@@ -70,7 +82,7 @@ static bool may_be_root(const Skimmed *item) {
 }
 
 static void index_namespace(Sema *sema, Decl *namespace, const Token *first, bool has_c_linkage) {
-  SkimmedList items = skim(sema->compilation, first, 0, 0, has_c_linkage);
+  SkimmedList items = sema_skim(sema, first, 0, 0, has_c_linkage);
   VEC_EACH (item, items) {
     Placed placed = {item, namespace->scope};
     if (may_be_root(item)) VEC_PUSH(sema->arena, sema->tables->roots, placed);
@@ -87,11 +99,13 @@ static void index_namespace(Sema *sema, Decl *namespace, const Token *first, boo
   }
 }
 
-Sema *sema_new(Compilation *compilation, const Tokens *tokens, unsigned standard) {
+Sema *sema_new(Compilation *compilation, const Tokens *tokens, unsigned standard,
+               bool device_is_default) {
   Sema *sema = ARENA_NEW(&compilation->arena, Sema);
   sema->compilation = compilation;
   sema->arena = &compilation->arena;
   sema->standard = standard ? standard : 17;
+  sema->device_is_default = device_is_default;
   sema->tokens = tokens->items;
   sema->last_token = &VEC_LAST(*tokens);
   sema->stack_base = __builtin_frame_address(0);

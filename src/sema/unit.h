@@ -3,7 +3,8 @@
 #include "sema/sema.h"
 
 // Skims the tokens, which must outlive the result. Nothing is parsed yet.
-Sema *sema_new(Compilation *compilation, const Tokens *tokens, unsigned standard);
+Sema *sema_new(Compilation *compilation, const Tokens *tokens, unsigned standard,
+               bool device_is_default);
 
 // The user's kernels, device functions and device variables that are no templates, and explicit
 // instantiations and specialisations of those that are, in source order. All but the

@@ -15,7 +15,7 @@ const Outline *class_outline(Sema *sema, const Token *after_name, TokenKind key,
   map_put_pointer(sema->arena, &sema->tables->outlines, (uintptr_t)after_name, outline);
   const Token *brace = body_of(after_name);
   if (brace->kind != TOKEN_LBRACE) sema_expect(sema, &(Cursor){brace}, TOKEN_LBRACE);
-  outline->items = skim(sema->compilation, brace + 1, key, name, false);
+  outline->items = sema_skim(sema, brace + 1, key, name, false);
   for (uint32_t i = outline->items.count; i--;) {
     Skimmed *item = &outline->items.items[i];
     outline->has_friends |= (item->flags & SKIM_IS_FRIEND) != 0;

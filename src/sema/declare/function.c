@@ -10,10 +10,11 @@ static bool is_in_std(const Decl *decl) {
 }
 
 // A constexpr function serves both sides, as under nvcc's --expt-relaxed-constexpr.
-static unsigned spaces_of(const Decl *function, uint32_t words) {
+static unsigned spaces_of(const Sema *sema, const Decl *function, uint32_t words) {
   if (words & SAYS_GLOBAL) return SPACE_KERNEL;
   unsigned spaces = (words & SAYS_HOST ? SPACE_HOST : 0) | (words & SAYS_DEVICE ? SPACE_DEVICE : 0);
   if (spaces & SPACE_DEVICE) return spaces;
+  if (!spaces && sema->device_is_default && !function->is_built_in) return SPACE_DEVICE;
   bool is_local = false;
   for (const Decl *outer = function->parent; outer; outer = outer->parent)
     is_local |= outer->kind == DECL_FUNCTION;
@@ -126,7 +127,7 @@ Decl *function_new(Sema *sema, const Declarator *declarator) {
       words & SAYS_STATIC || (decl_is_member(function) && allocates(function->name));
   function->is_constexpr = words & SAYS_CONSTEXPR;
   function->is_inline = words & (SAYS_INLINE | SAYS_CONSTEXPR);
-  traits->spaces = spaces_of(function, words);
+  traits->spaces = spaces_of(sema, function, words);
   traits->has_this = decl_is_member(function) && !function->is_static && traits->role != ROLE_GUIDE;
   traits->is_explicit = is_explicit(sema, &declarator->specifiers);
   traits->is_virtual = words & SAYS_VIRTUAL;

@@ -20,7 +20,9 @@ static Storage storage_of(Sema *sema, const Declarator *declarator, bool is_loca
   if (words & SAYS_CONSTANT) return STORAGE_CONSTANT;
   if (words & SAYS_MANAGED) return STORAGE_MANAGED;
   if (words & SAYS_DEVICE || (is_local && is_static)) return STORAGE_DEVICE;
-  return is_local ? STORAGE_AUTOMATIC : STORAGE_HOST;
+  if (is_local) return STORAGE_AUTOMATIC;
+  return sema->device_is_default && !(declarator->token->flags & TOKEN_BUILT_IN) ? STORAGE_DEVICE
+                                                                                 : STORAGE_HOST;
 }
 
 Decl *variable_new(Sema *sema, const Declarator *declarator) {
