@@ -95,6 +95,8 @@ static void draw_alu_modifiers(AmdInst *inst) {
   if (inst->op == AMD_V_PERMLANEX16_B32) inst->op_sel = draw(4);
   if (inst->op == AMD_V_DOT4_I32_IU8 || inst->op == AMD_V_WMMA_I32_16X16X16_IU8)
     inst->neg = draw(4);
+  if (inst->op == AMD_V_MFMA_F32_4X4X4_16B_F16)
+    inst->broadcast.size = 3, inst->broadcast.source = draw(8);
   if (inst->op == AMD_V_BITOP3_B32) inst->truth_table = draw(256);
 }
 

@@ -28,17 +28,37 @@ void amdsim_plan_waits(AmdChip chip, Step *step) {
     register_set_add(&step->touched, inst->src[i], step->sources[i].dwords);
   if (info->flags & AMD_READS_VCC)
     register_set_add(&step->touched, AMD_VCC, amd_type_dwords(chip, AMD_MASK));
-  step->names_sgprs = chip == AMD_GFX1201 && (step->touched.words[0] || step->touched.words[1] ||
-                                              inst->op == AMD_S_WAITCNT_DEPCTR);
+  for (unsigned word = COMMON_WORDS; word < REGISTER_WORDS; word++)
+    step->touches_high |= step->touched.words[word] != 0;
+  if (step->queues && step->result_dwords && inst->dst[0] != AMD_NULL) {
+    unsigned bit = register_bit(inst->dst[0]);
+    step->result_word = MIN_OF(bit / 64, REGISTER_WORDS - 2);
+    unsigned __int128 mask = (unsigned __int128)low_bits(step->result_dwords)
+                             << (bit - 64 * step->result_word);
+    step->result_masks[0] = (uint64_t)mask, step->result_masks[1] = (uint64_t)(mask >> 64);
+  }
+  if (inst->op == AMD_S_WAITCNT) step->counts = amd_unpack_waitcnt(chip, (uint16_t)inst->imm);
 }
 
-static void count_loads(Wave *wave, const Step *step, int change) {
-  if (step->inst.dst[0] == AMD_NULL) return;
-  for (unsigned i = 0, bit = register_bit(step->inst.dst[0]); i < step->result_dwords; i++, bit++) {
-    wave->loads[bit] += change;
-    uint64_t *word = &wave->blocked.words[bit / 64], mask = UINT64_C(1) << bit % 64;
-    *word = wave->loads[bit] ? *word | mask : *word & ~mask;
-  }
+// The result is at most 16 registers, so it lies in two words of a set.
+static void block_result(Wave *wave, const Step *step) {
+  uint64_t *words = &wave->blocked.words[step->result_word];
+  wave->overlapping |= words[0] & step->result_masks[0] || words[1] & step->result_masks[1];
+  words[0] |= step->result_masks[0], words[1] |= step->result_masks[1];
+}
+
+static const Step *outstanding_step(const Outstanding *queue, unsigned index) {
+  return queue->items[(queue->first + index) % COUNT_OF(queue->items)].step;
+}
+
+static void release_result(Wave *wave, const Step *step) {
+  uint64_t *words = &wave->blocked.words[step->result_word];
+  words[0] &= ~step->result_masks[0], words[1] &= ~step->result_masks[1];
+  if (!wave->overlapping) return;
+  wave->overlapping = false;
+  wave->blocked = wave->block->dispatch->undeclared;
+  for (const Outstanding *queue = wave->queues; queue < wave->queues + QUEUE_COUNT; queue++)
+    for (unsigned i = 0; i < queue->count; i++) block_result(wave, outstanding_step(queue, i));
 }
 
 static void retire(Wave *wave, Outstanding *queue) {
@@ -46,7 +66,7 @@ static void retire(Wave *wave, Outstanding *queue) {
   wave->clock = MAX_OF(wave->clock, queue->items[queue->first].done);
   queue->first = (queue->first + 1) % COUNT_OF(queue->items), queue->count--;
   queue->flat -= step->inst.form == AMD_FLAT;
-  count_loads(wave, step, -1);
+  release_result(wave, step);
 }
 
 void amdsim_issue(Wave *wave, const Step *step) {
@@ -58,7 +78,7 @@ void amdsim_issue(Wave *wave, const Step *step) {
     unsigned last = (queue->first + queue->count++) % COUNT_OF(queue->items);
     queue->items[last].step = step, queue->items[last].done = wave->clock + step->latency;
     queue->flat += step->inst.form == AMD_FLAT;
-    count_loads(wave, step, 1);
+    block_result(wave, step);
   }
 }
 
@@ -88,7 +108,7 @@ static bool follows_in_order(const Wave *wave, const Step *earlier, const Step *
 static const Step *blocking_load(const Wave *wave, const Step *step, unsigned bit) {
   for (const Outstanding *queue = wave->queues; queue < wave->queues + QUEUE_COUNT; queue++)
     for (unsigned i = 0; i < queue->count; i++) {
-      const Step *load = queue->items[(queue->first + i) % COUNT_OF(queue->items)].step;
+      const Step *load = outstanding_step(queue, i);
       if (covers(load->inst.dst[0], load->result_dwords, bit) &&
           !follows_in_order(wave, load, step, bit))
         return load;
@@ -104,7 +124,7 @@ const Step *amdsim_explain_blocked(Wave *wave, const Step *step) {
          left &= left - 1) {
       unsigned bit = 64 * word + __builtin_ctzll(left), file = (bit + SCALAR_BITS) / 256;
       unsigned number = file ? (bit - SCALAR_BITS) % 256 : bit;
-      if (!wave->loads[bit])
+      if (dispatch->undeclared.words[word] >> bit % 64 & 1)
         return amdsim_fault(
             wave, step, 0, SIM_LAUNCH_FAILURE,
             "%c%u is beyond the %u registers that the kernel descriptor declares", "sva" [file],
@@ -126,7 +146,7 @@ const Step *amdsim_unfinished_store(const Wave *wave) {
   for (Queue which = QUEUE_STORE; which <= QUEUE_LDS; which++) {
     const Outstanding *queue = &wave->queues[which];
     for (unsigned i = 0; i < queue->count; i++) {
-      const Step *step = queue->items[(queue->first + i) % COUNT_OF(queue->items)].step;
+      const Step *step = outstanding_step(queue, i);
       if (amd_ops[step->inst.op].flags & AMD_STORES && step->inst.form != AMD_SCRATCH) return step;
     }
   }

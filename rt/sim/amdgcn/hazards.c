@@ -58,8 +58,9 @@ static bool feeds(const Step *earlier, const Step *later, bool scalar) {
 static unsigned after_matrix(AmdChip chip, const Step *earlier, const Step *later) {
   AmdOp op = earlier->inst.op;
   unsigned passes = amdsim_matrix_passes(chip, op);
-  bool doubles = op == AMD_V_MFMA_F64_16X16X4_F64,
-       singles = op == AMD_V_MFMA_F32_16X16X4_F32 || op == AMD_V_MFMA_F32_32X32X2_F32;
+  bool doubles = op == AMD_V_MFMA_F64_16X16X4_F64, singles = op == AMD_V_MFMA_F32_16X16X4_F32 ||
+                                                             op == AMD_V_MFMA_F32_32X32X2_F32 ||
+                                                             op == AMD_V_MFMA_F32_4X4X1_16B_F32;
   bool xdl = !doubles && !singles, slower = chip == AMD_GFX950 && xdl && passes > 2;
   unsigned complete = passes + (singles && chip != AMD_GFX90A ? 2 : 3) + slower;
   if (flags_of(later) & AMD_MATRIX) {
@@ -298,10 +299,20 @@ bool amdsim_check_hazards(const SimModule *module, SimFault *fault) {
 // ---- gfx1201: once a vector instruction has read a pair of SGPRs, a new value in either must be
 // waited for with s_wait_alu. That has no bound in distance, so it is followed as the wave runs.
 
-typedef unsigned __int128 SgprSet;
-
 static SgprSet sgprs_of(AmdReg reg, unsigned count) {
   return reg < AMD_M0 ? (SgprSet)low_bits(count) << reg : 0;
+}
+
+void amdsim_plan_sgprs(Step *step) {
+  step->sgprs_written =
+      sgprs_of(step->inst.dst[0], step->result_dwords) | sgprs_of(step->inst.dst[1], 1);
+  if (step->inst.form == AMD_DUAL_FIRST) step->sgprs_read = step[1].sgprs_read;
+  for (unsigned i = 0; i < 3; i++)
+    step->sgprs_read |= sgprs_of(step->inst.src[i], step->sources[i].dwords);
+  if (flags_of(step) & AMD_READS_VCC) step->sgprs_read |= sgprs_of(AMD_VCC, 1);
+  if (flags_of(step) & AMD_READS_DST) step->sgprs_read |= step->sgprs_written;
+  step->names_sgprs =
+      step->sgprs_read || step->sgprs_written || step->inst.op == AMD_S_WAITCNT_DEPCTR;
 }
 
 bool amdsim_track_sgprs(Wave *wave, const Step *step) {
@@ -317,12 +328,7 @@ bool amdsim_track_sgprs(Wave *wave, const Step *step) {
     state->by_scalar = state->by_vector = 0;
     return true;
   }
-  SgprSet read = flags_of(step) & AMD_READS_VCC ? sgprs_of(AMD_VCC, 1) : 0;
-  SgprSet written =
-      sgprs_of(step->inst.dst[0], step->result_dwords) | sgprs_of(step->inst.dst[1], 1);
-  for (const Step *part = step; part <= step + (step->inst.form == AMD_DUAL_FIRST); part++)
-    for (unsigned i = 0; i < 3; i++) read |= sgprs_of(part->inst.src[i], part->sources[i].dwords);
-  if (flags_of(step) & AMD_READS_DST) read |= written;
+  SgprSet read = step->sgprs_read, written = step->sgprs_written;
   bool valu = is_valu(step);
   // A scalar read waits for the vector unit's writes by itself.
   if (!valu && read & state->tracked & vcc) state->by_vector &= ~vcc;

@@ -143,6 +143,7 @@ static void plan(SimModule *module, Step *step) {
   if (!step->run) amdsim_plan_vector(step);
   if (!step->run) step->run = unsupported;
   amdsim_plan_waits(chip, step);
+  if (chip == AMD_GFX1201) amdsim_plan_sgprs(step);
   amdsim_plan_timing(chip, step);
 }
 

@@ -17,6 +17,9 @@ static const Shape shapes[] = {
     SHAPE(MFMA_F32_32X32X8_F16, 32, 8, 1, F16, F32),
     SHAPE(MFMA_F32_16X16X4_4B_F16, 16, 4, 4, F16, F32),
     SHAPE(MFMA_F32_4X4X4_16B_F16, 4, 4, 16, F16, F32),
+    SHAPE(MFMA_F32_4X4X4_16B_BF16, 4, 4, 16, BF16, F32),
+    SHAPE(MFMA_I32_4X4X4_16B_I8, 4, 4, 16, I8, I32),
+    SHAPE(MFMA_F32_4X4X1_16B_F32, 4, 1, 16, F32, F32),
     SHAPE(MFMA_F32_16X16X16_BF16, 16, 16, 1, BF16, F32),
     SHAPE(MFMA_F32_32X32X8_BF16, 32, 8, 1, BF16, F32),
     SHAPE(MFMA_F32_16X16X32_F16, 16, 32, 1, F16, F32),
@@ -106,6 +109,8 @@ const Step *amdsim_matrix(Wave *wave, const Step *step) {
     for (unsigned n = 0; n < results; n++) {
       unsigned row = result_row(wave->chip, shape, lane, n),
                column = row - row % shape.size + lane % shape.size;
+      unsigned group = (unsigned)low_bits(step->inst.broadcast.size) * shape.size;
+      row = ((row & ~group) | (step->inst.broadcast.source * shape.size & group)) % lines;
       const double *a = &inputs[0][row * shape.depth], *b = &inputs[1][column * shape.depth];
       double sum = read_element(wave, step, 2, shape.output, lane, first + n * stride);
       for (unsigned k = 0; k < shape.depth; k++)

@@ -203,8 +203,7 @@ static bool update_atomically(Wave *wave, const Step *step, unsigned half, unsig
   return true;
 }
 
-static inline __attribute__((always_inline)) void
-move_dwords(Row *rows, char *const *at, uint32_t active, unsigned dwords, bool loads) {
+INLINED void move_dwords(Row *rows, char *const *at, uint32_t active, unsigned dwords, bool loads) {
   EACH_ACTIVE_LANE (i, active) {
     uint32_t words[4];
     for (unsigned n = 0; n < dwords && !loads; n++) words[n] = rows[n][i];
@@ -214,7 +213,8 @@ move_dwords(Row *rows, char *const *at, uint32_t active, unsigned dwords, bool l
 }
 
 // `part` is which of a two-address instruction's accesses this is.
-static bool transfer(Wave *wave, const Step *step, unsigned half, unsigned part, char *const *at) {
+VECTORISED static bool transfer(Wave *wave, const Step *step, unsigned half, unsigned part,
+                                char *const *at) {
   Access access = step->access;
   uint32_t active = wave->s[AMD_EXEC + half];
   bool loads = access.action == LOAD;
@@ -226,6 +226,12 @@ static bool transfer(Wave *wave, const Step *step, unsigned half, unsigned part,
   Row *rows = wave->v[half] + (loads ? step->inst.dst[0] - AMD_V0 + part * access.bytes / 4
                                      : step->sources[1 + part].index);
   wave->block->stored |= !loads && step->inst.form < AMD_SCRATCH;
+  uintptr_t skips = 0;
+  EACH_LANE (i) skips |= (uintptr_t)at[i] ^ ((uintptr_t)at[0] + 4 * i);
+  if (access.bytes == 4 && active == UINT32_MAX && !skips) {
+    copy_row(loads ? (void *)rows : at[0], loads ? (void *)at[0] : rows);
+    return true;
+  }
   switch (access.bytes) {
   case 4:
     loads ? move_dwords(rows, at, active, 1, true) : move_dwords(rows, at, active, 1, false);
@@ -253,13 +259,38 @@ static bool transfer(Wave *wave, const Step *step, unsigned half, unsigned part,
 
 // ---- Instructions
 
+// Most loads from LDS have all lanes on, and read one place or one word after another. Returns
+// false for any other.
+INLINED bool load_lds_pattern(Wave *wave, const Step *step, unsigned half, unsigned parts) {
+  const uint32_t *addresses = wave->v[half][step->sources[0].index];
+  uint32_t first = addresses[0], varies = 0, skips = 0, bytes = step->access.bytes;
+  EACH_LANE (i) varies |= addresses[i] ^ first, skips |= addresses[i] ^ (first + 4 * i);
+  if (varies && (skips || bytes != 4)) return false;
+  uint64_t last =
+      first + (uint64_t)MAX_OF(step->inst.imm, step->inst.offset1) * step->access.offset_unit;
+  if (last + (varies ? sizeof(Row) : bytes) > wave->block->dispatch->lds_bytes) return false;
+  Row *to = &wave->v[half][step->inst.dst[0] - AMD_V0];
+  for (unsigned part = 0; part < parts; part++) {
+    const char *from = wave->block->lds + first +
+                       (part ? step->inst.offset1 : step->inst.imm) * step->access.offset_unit;
+    if (varies) copy_row(to++, from);
+    for (uint32_t at = 0, word; at < bytes && !varies; at += 4, to++) {
+      memcpy(&word, from + at, 4);
+      fill_row(*to, word);
+    }
+  }
+  return true;
+}
+
 VECTORISED static const Step *run_lds(Wave *wave, const Step *step) {
   const AmdInst *inst = &step->inst;
   unsigned parts = amd_ops[inst->op].flags & AMD_TWO_OFFSETS ? 2 : 1;
   uint32_t size = wave->block->dispatch->lds_bytes;
   char *lds = wave->block->lds;
+  bool loads_words = step->access.action == LOAD && step->access.bytes >= 4;
   for (unsigned half = 0; half < wave->halves; half++) {
     uint32_t active = wave->s[AMD_EXEC + half];
+    if (active == UINT32_MAX && loads_words && load_lds_pattern(wave, step, half, parts)) continue;
     const uint32_t *addresses = wave->v[half][step->sources[0].index];
     char *at[2][HALF];
     for (unsigned part = 0; part < parts && active; part++) {
@@ -302,7 +333,9 @@ VECTORISED static const Step *run_vector(Wave *wave, const Step *step) {
     uint64_t first = 0, places = 0;
     if (found && (found->kind != SIM_REGION_CONSTANT || step->access.action == LOAD))
       first = found->base, places = found->reach - step->access.bytes + 1;
-    EACH_ACTIVE_LANE (i, active)
+    uint64_t outside = 0;
+    EACH_LANE (i) outside |= (uintptr_t)at[i] - first >= places;
+    EACH_ACTIVE_LANE (i, outside ? active : 0)
       if ((uintptr_t)at[i] - first >= places &&
           !(at[i] = locate(wave, step, half * HALF + i, (uintptr_t)at[i])))
         return NULL;

@@ -32,6 +32,9 @@ static const struct {
 unsigned amdsim_matrix_passes(AmdChip chip, AmdOp op) {
   unsigned halved = chip == AMD_GFX90A ? 1 : 2;
   switch (op) {
+  case AMD_V_MFMA_F32_4X4X4_16B_BF16:
+  case AMD_V_MFMA_I32_4X4X4_16B_I8:
+  case AMD_V_MFMA_F32_4X4X1_16B_F32:
   case AMD_V_MFMA_F32_4X4X4_16B_F16: return 2;
   case AMD_V_MFMA_F32_16X16X4_F32:
   case AMD_V_MFMA_F32_16X16X4_4B_F16: return 8;

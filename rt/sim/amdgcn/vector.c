@@ -84,12 +84,6 @@ static const Row lane_bits = {
   1u << (n), 2u << (n), 4u << (n), 8u << (n), 16u << (n), 32u << (n), 64u << (n), 128u << (n)
     EIGHT(0), EIGHT(8), EIGHT(16), EIGHT(24)};
 
-#define INLINED static inline __attribute__((always_inline))
-
-INLINED void fill(uint32_t *restrict row, uint32_t value) {
-  EACH_LANE (i) row[i] = value;
-}
-
 INLINED void expand_mask(uint32_t *restrict row, uint32_t mask) {
   EACH_LANE (i) row[i] = mask & lane_bits[i] ? UINT32_MAX : 0;
 }
@@ -102,7 +96,7 @@ INLINED uint32_t collect_mask(const uint32_t *row) {
 
 INLINED void commit(uint32_t *restrict to, const uint32_t *restrict from, uint32_t exec) {
   if (exec == UINT32_MAX)
-    EACH_LANE (i) to[i] = from[i];
+    copy_row(to, from);
   else
     EACH_LANE (i) to[i] ^= (to[i] ^ from[i]) & (exec & lane_bits[i] ? UINT32_MAX : 0);
 }
@@ -114,8 +108,8 @@ INLINED const Row *fetch(const Wave *wave, const Source *source, AmdType type, u
   if (type == AMD_MASK)
     expand_mask(stage[0], (uint32_t)(value >> HALF * half));
   else
-    fill(stage[0], (uint32_t)value);
-  if (source->dwords > 1) fill(stage[1], (uint32_t)(value >> 32));
+    fill_row(stage[0], (uint32_t)value);
+  if (source->dwords > 1) fill_row(stage[1], (uint32_t)(value >> 32));
   return stage;
 }
 
@@ -169,7 +163,7 @@ VECTORISED static const Row *stage_source(const Work *w, unsigned index, Row *re
   if (w->info->flags & AMD_MIXED && !(inst->op_sel_hi >> index & 1)) {
     type = AMD_F32;
     if (source->is_constant)
-      fill(stage[0], (uint32_t)amd_constant_bits(type, inst->src[index], inst->literal));
+      fill_row(stage[0], (uint32_t)amd_constant_bits(type, inst->src[index], inst->literal));
   }
   if (type == AMD_F32X2)
     rows += high, type = AMD_F32;
@@ -243,9 +237,9 @@ static void compute(Work *w, AmdType type, Row *d) {
   if (reads_vcc)
     expand_mask(stages[2][2], w->wave->s[AMD_VCC + w->half]);
   else
-    fill(stages[2][2], w->inst->op == AMD_V_DOT4_I32_IU8 ? w->inst->neg : w->inst->truth_table);
+    fill_row(stages[2][2], w->inst->op == AMD_V_DOT4_I32_IU8 ? w->inst->neg : w->inst->truth_table);
   if (w->inst->op == AMD_V_MBCNT_LO_U32_B32 || w->inst->op == AMD_V_MBCNT_HI_U32_B32)
-    fill(stages[2][2], w->half * HALF);
+    fill_row(stages[2][2], w->half * HALF);
   if (w->rounding) fesetround(host_rounding[w->rounding]);
   w->step->lanes(d, in[0], in[1], in[2]);
   if (w->rounding) fesetround(FE_TONEAREST);
@@ -345,10 +339,9 @@ enum { DEFAULT_MODE = 0xf0 };
 INLINED void compute_simple(const Wave *wave, const Step *step, unsigned half, Row *d) {
   _Alignas(32) Row stages[3][2];
   const AmdOpInfo *info = &amd_ops[step->inst.op];
-  const Row *in[3] = {0};
-  for (unsigned i = 0; i < step->source_count; i++)
-    in[i] = fetch(wave, &step->sources[i], info->src[i], half, stages[i]);
-  step->lanes(d, in[0], in[1], in[2]);
+#define FETCH(i)                                                                                   \
+  (i < step->source_count ? fetch(wave, &step->sources[i], info->src[i], half, stages[i]) : NULL)
+  step->lanes(d, FETCH(0), FETCH(1), FETCH(2));
 }
 
 VECTORISED static const Step *run_simple(Wave *wave, const Step *step) {

@@ -34,18 +34,22 @@ VECTORISED void amdsim_run_wave(Wave *wave) {
   Block *block = wave->block;
   uint64_t instructions = 0, threads = 0;
   for (const Step *step = wave->next; step; instructions++) {
-    uint64_t blocked = 0;
-    for (unsigned i = 0; i < REGISTER_WORDS; i++)
-      blocked |= wave->blocked.words[i] & step->touched.words[i];
+    const uint64_t *ours = step->touched.words, *held = wave->blocked.words;
+    uint64_t blocked =
+        (ours[0] & held[0]) | (ours[1] & held[1]) | (ours[2] & held[2]) | (ours[3] & held[3]);
+    for (unsigned i = COMMON_WORDS; i < REGISTER_WORDS && step->touches_high; i++)
+      blocked |= ours[i] & held[i];
     if (blocked && !amdsim_explain_blocked(wave, step)) break;
     if (step->names_sgprs && !amdsim_track_sgprs(wave, step)) break;
 
-    uint64_t start = wave->clock;
-    for (unsigned i = 0; i < 3; i++) start = MAX_OF(start, wave->ready[step->awaited[i]]);
+    const uint64_t *ready = wave->ready;
+    uint64_t first = MAX_OF(ready[step->awaited[0]], ready[step->awaited[1]]),
+             last = MAX_OF(ready[step->awaited[2]], wave->clock);
+    uint64_t start = MAX_OF(first, last);
     wave->ready[step->produced] = start + step->latency;
     wave->clock = start + step->issue;
     block->busy[step->unit] += step->busy;
-    threads += __builtin_popcountll(wave_mask(wave, AMD_EXEC));
+    threads += __builtin_popcount(wave->s[AMD_EXEC]) + __builtin_popcount(wave->s[AMD_EXEC_HI]);
     if (step->queues) amdsim_issue(wave, step);
     step = step->run(wave, step);
   }
@@ -92,13 +96,11 @@ static const Step *use_pc(Wave *wave, const Step *step) {
 static const Step *wait_for_counters(Wave *wave, const Step *step) {
   unsigned count = (uint16_t)step->inst.imm;
   switch (step->inst.op) {
-  case AMD_S_WAITCNT: {
-    AmdWaitCounts counts = amd_unpack_waitcnt(wave->chip, count);
-    amdsim_wait(wave, QUEUE_LOAD, counts.vm);
-    amdsim_wait(wave, QUEUE_LDS, counts.lgkm);
-    amdsim_wait(wave, QUEUE_SCALAR, counts.lgkm);
+  case AMD_S_WAITCNT:
+    amdsim_wait(wave, QUEUE_LOAD, step->counts.vm);
+    amdsim_wait(wave, QUEUE_LDS, step->counts.lgkm);
+    amdsim_wait(wave, QUEUE_SCALAR, step->counts.lgkm);
     break;
-  }
   case AMD_S_WAIT_LOADCNT: amdsim_wait(wave, QUEUE_LOAD, count); break;
   case AMD_S_WAIT_DSCNT: amdsim_wait(wave, QUEUE_LDS, count); break;
   case AMD_S_WAIT_KMCNT: amdsim_wait(wave, QUEUE_SCALAR, count); break;

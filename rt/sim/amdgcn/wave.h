@@ -13,13 +13,28 @@
 #else
 #define VECTORISED
 #endif
+#define INLINED static inline __attribute__((always_inline)) // into VECTORISED functions
 
 enum { HALF = 32 };
-#define EACH_LANE(i) for (unsigned i = 0; i < HALF; i++)
+#define EACH_LANE(i) _Pragma("GCC unroll 4") for (unsigned i = 0; i < HALF; i++)
 #define EACH_ACTIVE_LANE(i, mask)                                                                  \
   for (uint32_t left_ = (mask), i; left_ && (i = __builtin_ctz(left_), true); left_ &= left_ - 1)
 
 typedef uint32_t Row[HALF]; // one register of half a wave
+
+// The C compiler would turn these two into calls and loops.
+typedef uint32_t Quarter __attribute__((vector_size(sizeof(Row) / 4), aligned(1), may_alias));
+
+INLINED void copy_row(void *to, const void *from) {
+  Quarter *d = to;
+  const Quarter *s = from;
+  d[0] = s[0], d[1] = s[1], d[2] = s[2], d[3] = s[3];
+}
+
+INLINED void fill_row(uint32_t *row, uint32_t value) {
+  Quarter *d = (Quarter *)row;
+  d[0] = d[1] = d[2] = d[3] = (Quarter){0} + value;
+}
 
 // Computes rows of results from rows of sources. A 64-bit value takes two, a mask is 0 or -1 in
 // each lane, and the third row of `d` is the carry.
@@ -32,7 +47,7 @@ typedef struct Step Step;
 typedef const Step *StepFunction(Wave *wave, const Step *step);
 
 // A bit for each scalar register, and then for each vector register.
-enum { REGISTER_WORDS = 10, SCALAR_BITS = 128 };
+enum { REGISTER_WORDS = 10, COMMON_WORDS = 4, SCALAR_BITS = 128 };
 typedef struct RegisterSet {
   uint64_t words[REGISTER_WORDS];
 } RegisterSet;
@@ -50,6 +65,8 @@ typedef enum Unit {
 // The hardware's counters, split so that each holds operations that finish in order or not at all
 // so.
 typedef enum Queue { QUEUE_LOAD, QUEUE_STORE, QUEUE_LDS, QUEUE_SCALAR, QUEUE_COUNT } Queue;
+
+typedef unsigned __int128 SgprSet;
 
 typedef struct Source {
   uint64_t constant;
@@ -74,11 +91,15 @@ struct Step {
   uint16_t awaited[3], produced; // in Wave.ready
   uint8_t result_dwords;
   uint8_t source_count;
-  bool is_signed; // its 16-bit integers
-  bool names_sgprs;
+  bool is_signed;                 // its 16-bit integers
+  bool names_sgprs, touches_high; // beyond the common words
+  AmdWaitCounts counts;
+  uint8_t result_word; // in a RegisterSet, for a load
+  uint64_t result_masks[2];
   Access access;
   Source sources[4];
   RegisterSet touched; // what may not have a load on its way
+  SgprSet sgprs_read, sgprs_written;
   AmdInst inst;
   uint32_t address, size; // in the image
 };
@@ -135,7 +156,7 @@ typedef struct Outstanding {
 // The pairs of SGPRs that vector instructions have read, and the registers among them whose new
 // values, from a scalar or a vector instruction, have not been waited for.
 typedef struct SgprWrites {
-  unsigned __int128 tracked, by_scalar, by_vector;
+  SgprSet tracked, by_scalar, by_vector;
 } SgprWrites;
 
 enum { MODE_DENORMALS_32 = 0x30 };
@@ -160,7 +181,7 @@ struct Wave {
   bool repeats; // its state has come round again with memory unchanged
   uint64_t idle_turns, fingerprint;
   uint64_t ready[AMD_REG_COUNT + 2]; // the cycle of each register's last value; then 0 and a sink
-  uint8_t loads[SCALAR_BITS + 512];  // on their way to each register
+  bool overlapping;                  // some register awaits more than one arrival
   Outstanding queues[QUEUE_COUNT];
 };
 
@@ -209,6 +230,7 @@ void amdsim_unload(SimModule *module);
 
 // hazards.c
 bool amdsim_check_hazards(const SimModule *module, SimFault *fault);
+void amdsim_plan_sgprs(Step *step);
 bool amdsim_track_sgprs(Wave *wave, const Step *step);
 
 // wave.c

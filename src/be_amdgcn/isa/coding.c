@@ -261,6 +261,7 @@ static void packed_layout(Coder *c) {
   vector(c, &inst->dst[0], 0);
   wide_sources(c);
   if (c->cdna && c->info->flags & AMD_MATRIX) {
+    FIELD(inst->broadcast.size, 8, 3), FIELD(inst->broadcast.source, 11, 4);
     accumulation_bit(c, 15, &inst->dst[0], &inst->src[2]);
     for (unsigned i = 0; i < 2; i++) accumulation_bit(c, 59 + i, &inst->src[i], &inst->src[i]);
     return;

@@ -239,6 +239,9 @@ typedef struct AmdInst {
     uint8_t offset1;
     uint8_t truth_table; // of v_bitop3
     struct {
+      uint8_t size, source; // MFMA: each 2^size blocks all take the A of that one among them
+    } broadcast;
+    struct {
       uint32_t control;
       uint8_t row_mask, bank_mask;
       bool bound_control, fetch_inactive;

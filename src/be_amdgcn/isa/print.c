@@ -211,6 +211,8 @@ static void sdwa(Printer *p) {
 static void selectors(Printer *p) {
   const AmdInst *inst = p->inst;
   unsigned count = source_count(p->info);
+  if (p->info->flags & AMD_MATRIX && inst->broadcast.size)
+    text_format(p->out, " cbsz:%u abid:%u", inst->broadcast.size, inst->broadcast.source);
   if (p->info->format == AMD_VOP3P) {
     bool mixed = p->info->flags & AMD_MIXED;
     bit_list(p, "op_sel", inst->op_sel, count, 0);
