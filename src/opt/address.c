@@ -30,6 +30,18 @@ bool opt_add_term(OptForm *form, OptTerm term) {
   return true;
 }
 
+bool opt_differ_by_a_term(const OptForm *form, const OptForm *other, OptTerm *difference) {
+  OptForm gap = {.count = form->count};
+  memcpy(gap.terms, form->terms, form->count * sizeof *form->terms);
+  for (uint32_t t = 0; t < other->count; t++) {
+    OptTerm term = other->terms[t];
+    term.scale = (int64_t)(0 - (uint64_t)term.scale);
+    if (!opt_add_term(&gap, term)) return false;
+  }
+  *difference = gap.terms[0];
+  return form->base == other->base && gap.count == 1 && !difference->factors[1];
+}
+
 static bool is_not_negative(OptAddresses *a, IrRef value) {
   return opt_fact(&a->facts, value).min >= 0;
 }

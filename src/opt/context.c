@@ -70,3 +70,22 @@ bool opt_has_locals(const IrFunction *fn) {
     if (ir_inst(fn, ref)->op == IR_ALLOCA) return true;
   return false;
 }
+
+uint32_t opt_hash(const IrInst *inst) {
+  uint64_t hash = inst->op | inst->mode << 8 | (uint64_t)inst->type << 16 | inst->imm << 32;
+  // A sum does not depend on the order of operands that commute.
+  for (uint32_t i = 0; i < inst->arg_count; i++) hash += hash_mix(i < 2 ? 1 : i, inst->args[i]);
+  return (uint32_t)hash_mix(hash, inst->op == IR_PHI ? inst->block : 0);
+}
+
+bool opt_computes_the_same(const IrInst *a, const IrInst *b) {
+  IrOperation operation = a->operation;
+  operation.flags ^= (a->flags ^ b->flags) & (IR_NSW | IR_NUW);
+  if (!ir_same_operation(operation, b->operation) || a->type != b->type || a->imm != b->imm ||
+      a->arg_count != b->arg_count || (a->op == IR_PHI && a->block != b->block))
+    return false;
+  bool crossed = ir_op_has(a->op, IR_TRAIT_COMMUTES) && a->args[0] != b->args[0];
+  for (uint32_t i = 0; i < a->arg_count; i++)
+    if (a->args[i] != b->args[i < 2 ? i ^ crossed : i]) return false;
+  return true;
+}

@@ -49,6 +49,10 @@ IrBlockId *opt_dominator_order(Opt *opt);
 
 IrBlockId opt_common_dominator(const IrDominators *tree, IrBlockId a, IrBlockId b);
 
+// For value numbering, of instructions whose operands have been resolved. Wrap flags do not count.
+uint32_t opt_hash(const IrInst *inst);
+bool opt_computes_the_same(const IrInst *a, const IrInst *b);
+
 bool opt_has_locals(const IrFunction *fn);
 
 // The pointer under any casts and constant offsets, which are added to `*offset`.

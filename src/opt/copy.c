@@ -96,7 +96,7 @@ static void copy_block(OptCopier *c, IrBlockId id) {
 
   IrInst *terminator = ir_terminator(fn, copy);
   int skipped = -1;
-  if (terminator->op == IR_BRANCH && opt_is_const(fn, terminator->args[0])) {
+  if (!c->keeps_branches && terminator->op == IR_BRANCH && opt_is_const(fn, terminator->args[0])) {
     skipped = (int)ir_inst(fn, terminator->args[0])->imm;
     terminator->op = IR_JUMP;
     terminator->arg_count = 0;

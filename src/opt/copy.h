@@ -12,6 +12,7 @@ typedef struct OptOriginal {
 
 typedef struct OptCopier {
   Opt *opt;
+  bool keeps_branches;    // even those on constants, so that every block and edge has its copy
   OptOriginal *originals; // by value; null until the first copy
   uint32_t value_count, block_count;
   IrSsa ssa;

@@ -81,15 +81,37 @@ bool opt_find_counter(const IrFunction *fn, const OptLoop *loop, OptCounter *fou
   IrRef next = ir_arg(fn, test, side);
   const IrInst *sum = ir_inst(fn, next);
   found->bound = ir_arg(fn, test, !side);
-  if (sum->op != IR_ADD || ir_bits(sum->type) < 32 || !opt_is_invariant(fn, loop, found->bound) ||
+  found->extension = sum->op == IR_SEXT || sum->op == IR_ZEXT ? sum->op : IR_NOP;
+  if (found->extension) {
+    sum = ir_inst(fn, next = ir_arg(fn, sum, 0));
+    if (!(sum->flags & (found->extension == IR_SEXT ? IR_NSW : IR_NUW))) return false;
+  }
+  if ((sum->op != IR_ADD && sum->op != IR_PTRADD) || ir_bits(sum->type) < 32 ||
+      !opt_is_invariant(fn, loop, found->bound) ||
       !opt_find_induction(fn, loop, ir_arg(fn, sum, 0), &found->induction) ||
       found->induction.next != next || !opt_is_const(fn, found->induction.step))
     return false;
   found->step = ir_signed_value(ir_inst(fn, found->induction.step));
   found->test = side ? ir_swap_test(test->mode) : test->mode;
   if (!exit_side) found->test = ir_invert_test(IR_ICMP, found->test);
+  if (found->extension == IR_ZEXT && found->step < 0) return false;
   return found->step && found->step > -(1 << 24) && found->step < 1 << 24 &&
          found->test & (found->step > 0 ? IR_IF_LESS : IR_IF_GREATER);
+}
+
+IrBlockId opt_add_way_in(IrFunction *fn, IrBlockId block, IrRef condition) {
+  IrBlock *from = ir_block(fn, block);
+  IrBlockId target = from->succs[0], way = ir_block_new(fn);
+  IrBuilder b = {fn, block, 0, ir_terminator(fn, block)->loc};
+  ir_remove(fn, from->last);
+  IR_BUILD_OP(&b, (IrOperation){IR_BRANCH}, IR_VOID, condition);
+  ir_add_edge(fn, block, way);
+  from->succs[0] = way;
+  from->succs[1] = target;
+  b.block = way;
+  ir_jump(&b, target);
+  IR_EACH_PHI (phi, fn, target) *opt_phi_operand(fn, phi, way) = *opt_phi_operand(fn, phi, block);
+  return way;
 }
 
 bool opt_is_free(const IrFunction *fn, const IrInst *inst) {

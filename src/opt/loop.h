@@ -36,10 +36,11 @@ typedef struct OptCounter {
   int64_t step; // not zero, and less than 2^24 either way
   uint8_t test;
   IrRef bound;
+  IrOp extension; // applied to `next` before the test; IR_NOP if none
 } OptCounter;
 
-// For an integer with a constant step that the latch compares with something invariant, and that
-// moves towards it.
+// For an integer or pointer with a constant step that the latch compares with something invariant,
+// and that moves towards it.
 bool opt_find_counter(const IrFunction *fn, const OptLoop *loop, OptCounter *found);
 
 // What some blocks hold.
@@ -50,6 +51,10 @@ typedef struct OptContents {
 } OptContents;
 
 OptContents opt_contents(const IrFunction *fn, IrBlockId first, IrBlockId end);
+
+// Turns a block's jump into a branch that otherwise goes where the jump did. The new way is a
+// block, which is returned, that jumps to the same place with the same values.
+IrBlockId opt_add_way_in(IrFunction *fn, IrBlockId block, IrRef condition);
 
 // Whether a backend is likely to need no instruction for it.
 bool opt_is_free(const IrFunction *fn, const IrInst *inst);

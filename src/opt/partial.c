@@ -57,12 +57,20 @@ static bool plan_loop(OptFacts *facts, const IrLoop *shaped, Plan *plan) {
   return exact_trips || !(contents.traits & IR_TRAIT_CONVERGENT);
 }
 
-// The strict comparison under which the counter approaches its bound.
+// The strict comparison under which the counter approaches its bound. No object lies near either
+// end of the signed range, so a pointer's limit cannot overflow there.
 static uint8_t strict_test(const IrFunction *fn, const OptCounter *counter) {
-  bool is_unsigned = counter->test == IR_NE
-                         ? !(ir_inst(fn, counter->induction.next)->flags & IR_NSW)
-                         : counter->test & IR_IF_UNSIGNED;
-  return (counter->step > 0 ? IR_IF_LESS : IR_IF_GREATER) | (is_unsigned ? IR_IF_UNSIGNED : 0);
+  const IrInst *next = ir_inst(fn, counter->induction.next);
+  bool is_unsigned =
+      counter->test == IR_NE ? !(next->flags & IR_NSW) : counter->test & IR_IF_UNSIGNED;
+  return (counter->step > 0 ? IR_IF_LESS : IR_IF_GREATER) |
+         (is_unsigned && next->op == IR_ADD ? IR_IF_UNSIGNED : 0);
+}
+
+static IrRef is_short_of(IrBuilder *b, const Plan *plan, uint8_t test, IrRef count, IrRef limit) {
+  IrOp extension = plan->counter.extension;
+  if (extension) count = ir_unary(b, extension, ir_type_of(b->fn, limit), count);
+  return ir_compare(b, test, count, limit);
 }
 
 // The subtraction saturates, and nothing is short of a saturated limit.
@@ -72,22 +80,12 @@ static IrRef build_limit(IrBuilder *b, const Plan *plan, uint8_t test) {
   bool up = counter->step > 0, is_unsigned = test & IR_IF_UNSIGNED;
   int64_t margin = counter->step * (plan->factor - 1);
   if (counter->test & IR_IF_EQUAL) margin -= up ? 1 : -1;
+  if (ir_is_pointer(ir_type_of(b->fn, counter->bound)))
+    return ir_offset(b, counter->bound, -margin);
   uint64_t lowest = is_unsigned ? 0 : ~low_bits(bits - 1), edge = up ? lowest : ~lowest;
   IrOp clamp = is_unsigned ? (up ? IR_UMAX : IR_UMIN) : (up ? IR_SMAX : IR_SMIN);
   IrRef bound = ir_binary_imm(b, clamp, counter->bound, edge + (uint64_t)margin);
   return ir_binary_imm(b, IR_ADD, bound, (uint64_t)-margin);
-}
-
-// Turns a block's jump into a branch that otherwise goes where the jump did.
-static void branch_first(IrFunction *fn, IrBlockId block, IrRef condition, IrBlockId to) {
-  IrBlock *from = ir_block(fn, block);
-  IrRef jump = from->last, branch = ir_new(fn, (IrOperation){IR_BRANCH}, IR_VOID, 1, &condition);
-  ir_inst(fn, branch)->loc = ir_inst(fn, jump)->loc;
-  ir_remove(fn, jump);
-  ir_place(fn, branch, block, 0);
-  ir_add_edge(fn, block, to);
-  from->succs[1] = from->succs[0];
-  from->succs[0] = to;
 }
 
 static void unroll(OptCopier *copier, const Plan *plan) {
@@ -97,16 +95,11 @@ static void unroll(OptCopier *copier, const Plan *plan) {
   unsigned stays = !opt_exit_side(fn, loop, loop->latch);
   uint8_t test = strict_test(fn, &plan->counter);
   IrBuilder b = ir_builder_before(fn, ir_block(fn, loop->preheader)->last);
-  IrRef limit = build_limit(&b, plan, test), enough = ir_compare(&b, test, induction->start, limit);
-
-  IrBlockId entry = ir_block_new(fn);
-  branch_first(fn, loop->preheader, enough, entry);
-  ir_jump(&(IrBuilder){fn, entry, 0, b.loc}, loop->header);
-  IR_EACH_PHI (phi, fn, loop->header)
-    *opt_phi_operand(fn, phi, entry) = *opt_phi_operand(fn, phi, loop->preheader);
+  IrRef limit = build_limit(&b, plan, test),
+        enough = is_short_of(&b, plan, test, induction->start, limit);
 
   VEC(IrRef) phis = {0};
-  IrBlockId header = 0, latch = entry;
+  IrBlockId header = 0, latch = opt_add_way_in(fn, loop->preheader, enough);
   for (uint32_t turn = 0; turn < plan->factor; turn++) {
     opt_copy_blocks(copier, loop->header, loop->end, latch, turn ? OPT_ONE_ENTRY : OPT_KEEP_PHIS);
     latch = copier->block_copy[loop->latch];
@@ -117,14 +110,15 @@ static void unroll(OptCopier *copier, const Plan *plan) {
     }
     if (turn == plan->factor - 1) break;
     ir_fold_branch(fn, latch, stays);
-    if (!(test & IR_IF_UNSIGNED) || plan->counter.step > 0)
-      ir_inst(fn, opt_copy_of(copier, induction->next))->flags |=
-          test & IR_IF_UNSIGNED ? IR_NUW : IR_NSW;
+    IrInst *next = ir_inst(fn, opt_copy_of(copier, induction->next));
+    if (next->op == IR_ADD && !plan->counter.extension)
+      next->flags |= !(test & IR_IF_UNSIGNED) ? IR_NSW : plan->counter.step > 0 ? IR_NUW : 0;
   }
 
   IrBlockId rest = ir_split_block(fn, ir_block(fn, latch)->last);
   b = (IrBuilder){fn, latch, 0, ir_terminator(fn, rest)->loc};
-  ir_branch(&b, ir_compare(&b, test, opt_copy_of(copier, induction->next), limit), header, rest);
+  ir_branch(&b, is_short_of(&b, plan, test, opt_copy_of(copier, induction->next), limit), header,
+            rest);
   const IrRef *copy = phis.items;
   IR_EACH_PHI (phi, fn, loop->header)
     *opt_phi_operand(fn, *copy++, latch) = *opt_phi_operand(fn, phi, rest);
@@ -147,7 +141,7 @@ bool opt_partial(Opt *opt) {
         plan_loop(&facts, shaped, &plan))
       VEC_PUSH(opt->scratch, plans, plan);
   }
-  OptCopier copier = {opt};
+  OptCopier copier = {opt, .keeps_branches = true};
   if (plans.count) opt_start_copies(&copier);
   VEC_EACH (plan, plans) unroll(&copier, plan);
   return opt_finish_copies(&copier) || changed;

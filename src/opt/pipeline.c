@@ -127,7 +127,12 @@ static void optimize(Pipeline *p) {
   run(p, OPT_EXPAND);
   run(p, OPT_READONLY);
   run(p, OPT_MEMORY);
+  run(p, OPT_PROMOTE);
   run(p, OPT_HOIST);
+  if (run(p, OPT_IDLE) | run(p, OPT_UNSWITCH)) {
+    clean_up(p);
+    run(p, OPT_HOIST);
+  }
   run(p, OPT_DIVIDE);
   run(p, OPT_STRIDE);
   clean_up(p);
@@ -139,6 +144,7 @@ static void optimize(Pipeline *p) {
   run(p, OPT_WIDEN);
   run(p, OPT_HOIST);
   run(p, OPT_CONTRACT);
+  run(p, OPT_SHARE);
   clean_up(p);
   run(p, OPT_SINK);
   run(p, OPT_GRAPH);

@@ -111,16 +111,7 @@ static const Group *find_neighbour(const Rebaser *r, uint32_t number, OptTerm *d
         !ir_dominates(r->dominators, neighbour->anchor.block, group->common) ||
         r->loops->of_block[neighbour->anchor.block] != r->loops->of_block[group->common])
       continue;
-    OptForm gap = {.count = form->count};
-    memcpy(gap.terms, form->terms, form->count * sizeof *form->terms);
-    bool fits = true;
-    for (uint32_t t = 0; t < earlier->count; t++) {
-      OptTerm term = earlier->terms[t];
-      term.scale = (int64_t) - (uint64_t)term.scale;
-      fits &= opt_add_term(&gap, term);
-    }
-    *difference = gap.terms[0];
-    if (fits && gap.count == 1 && !difference->factors[1]) return neighbour;
+    if (opt_differ_by_a_term(form, earlier, difference)) return neighbour;
   }
   return NULL;
 }

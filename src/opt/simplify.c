@@ -25,32 +25,13 @@ static void replace(OptSimplifier *s, IrRef ref, IrRef with) {
 
 // ---- Value numbering ----
 
-static uint32_t hash_of(const IrInst *inst) {
-  uint64_t hash = inst->op | inst->mode << 8 | (uint64_t)inst->type << 16 | inst->imm << 32;
-  // A sum does not depend on the order of operands that commute.
-  for (uint32_t i = 0; i < inst->arg_count; i++) hash += hash_mix(i < 2 ? 1 : i, inst->args[i]);
-  return (uint32_t)hash_mix(hash, inst->op == IR_PHI ? inst->block : 0);
-}
-
-static bool computes_the_same(const IrInst *a, const IrInst *b) {
-  IrOperation operation = a->operation;
-  operation.flags ^= (a->flags ^ b->flags) & (IR_NSW | IR_NUW);
-  if (!ir_same_operation(operation, b->operation) || a->type != b->type || a->imm != b->imm ||
-      a->arg_count != b->arg_count || (a->op == IR_PHI && a->block != b->block))
-    return false;
-  bool crossed = ir_op_has(a->op, IR_TRAIT_COMMUTES) && a->args[0] != b->args[0];
-  for (uint32_t i = 0; i < a->arg_count; i++)
-    if (a->args[i] != b->args[i < 2 ? i ^ crossed : i]) return false;
-  return true;
-}
-
 // An earlier instruction with the same value, or 0 after entering this one in the table.
 static IrRef find_equal(OptSimplifier *s, IrRef ref) {
   const IrInst *inst = ir_inst(s->fn, ref);
-  for (uint32_t slot = hash_of(inst);; slot++) {
+  for (uint32_t slot = opt_hash(inst);; slot++) {
     IrRef *entry = &s->numbered[slot & s->numbered_mask];
     IrInst *earlier = ir_inst(s->fn, *entry);
-    if (*entry && (earlier->op != inst->op || !computes_the_same(earlier, inst))) continue;
+    if (*entry && (earlier->op != inst->op || !opt_computes_the_same(earlier, inst))) continue;
     if (*entry && *entry != ref && ir_dominates(s->dominators, earlier->block, inst->block)) {
       if (earlier->flags & ~inst->flags) opt_forget_facts(&s->facts);
       earlier->flags &= inst->flags;

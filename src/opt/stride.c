@@ -3,7 +3,10 @@
 #include "opt/address.h"
 #include "opt/loop.h"
 
-enum { MAX_POINTERS = 16 }; // for a loop, since each takes registers
+enum {
+  MAX_POINTERS = 16, // for a loop, since each takes registers
+  NEIGHBOURS = 4,
+};
 
 typedef struct Reducer {
   Opt *opt;
@@ -12,6 +15,7 @@ typedef struct Reducer {
   OptLoop loop;
   Map pointers; // by loop and form: the phi, or NOT_REDUCED
   unsigned pointer_count;
+  VEC(uint32_t) reduced; // the loop's forms so far
 } Reducer;
 
 enum { NOT_REDUCED = UINT32_MAX };
@@ -72,17 +76,43 @@ static IrRef make_pointer(Reducer *r, const OptForm *form) {
   return phi;
 }
 
+static uint64_t key_of(const Reducer *r, uint32_t form) {
+  return (uint64_t)r->loop.header << 32 | form;
+}
+
+// Adding to a neighbour's pointer costs as much as a step, and keeps no register between turns.
+static IrRef from_neighbour(Reducer *r, const OptForm *form) {
+  IrFunction *fn = r->fn;
+  for (uint32_t i = r->reduced.count, tried = 0; i-- > 0 && tried < NEIGHBOURS; tried++) {
+    OptTerm gap;
+    if (!opt_differ_by_a_term(form, opt_form(&r->addresses, r->reduced.items[i]), &gap) ||
+        !opt_is_invariant(fn, &r->loop, opt_factor_value(gap.factors[0])))
+      continue;
+    IrRef neighbour = (IrRef)map_get(&r->pointers, key_of(r, r->reduced.items[i]));
+    const IrInst *known = ir_inst(fn, neighbour);
+    IrBuilder b = ir_builder_before(fn, known->op == IR_PHI ? ir_first_non_phi(fn, known->block)
+                                                            : known->next);
+    return ir_binary(&b, IR_PTRADD, neighbour,
+                     opt_build_term(&r->addresses, &b, gap, ir_offset_type(known->type)));
+  }
+  return 0;
+}
+
 static bool reduce_access(Reducer *r, IrRef ref) {
   IrInst *inst = ir_inst(r->fn, ref);
   if (!opt_is_access(inst) || opt_is_invariant(r->fn, &r->loop, ir_arg(r->fn, inst, 0)))
     return false;
   OptAddress address = opt_address(&r->addresses, inst->args[0]);
-  uint64_t *pointer =
-      map_slot(r->opt->scratch, &r->pointers, (uint64_t)r->loop.header << 32 | address.form);
-  if (!*pointer) *pointer = make_pointer(r, opt_form(&r->addresses, address.form));
-  if (*pointer == NOT_REDUCED) return false;
+  IrRef pointer = (IrRef)map_get(&r->pointers, key_of(r, address.form));
+  if (!pointer) {
+    const OptForm *form = opt_form(&r->addresses, address.form);
+    if (!(pointer = from_neighbour(r, form))) pointer = make_pointer(r, form);
+    map_put(r->opt->scratch, &r->pointers, key_of(r, address.form), pointer);
+    if (pointer != NOT_REDUCED) VEC_PUSH(r->opt->scratch, r->reduced, address.form);
+  }
+  if (pointer == NOT_REDUCED) return false;
   IrBuilder b = ir_builder_before(r->fn, ref);
-  inst->args[0] = ir_offset(&b, (IrRef)*pointer, address.offset);
+  inst->args[0] = ir_offset(&b, pointer, address.offset);
   return true;
 }
 
@@ -93,7 +123,7 @@ bool opt_stride(Opt *opt) {
   const IrLoops *loops = opt_loops(opt);
   VEC_EACH (shaped, loops->list) {
     r.loop = opt_loop(fn, *shaped);
-    r.pointer_count = 0;
+    r.pointer_count = r.reduced.count = 0;
     for (IrBlockId block = r.loop.header; block < r.loop.end; block++)
       if (loops->of_block[block] == *shaped)
         IR_EACH_INST (ref, fn, block) changed |= reduce_access(&r, ref);

@@ -138,7 +138,8 @@ OptTripRange opt_trip_range(OptFacts *facts, const OptCounter *counter) {
           bound = opt_fact(facts, counter->bound);
   int64_t step = counter->step, size = step < 0 ? -step : step;
   // Within these limits nothing overflows, and unsigned order is signed order.
-  if (!opt_fits_signed(start, 31) || !opt_fits_signed(bound, 31) ||
+  if ((counter->extension == IR_ZEXT && start.min < 0) || !opt_fits_signed(start, 31) ||
+      !opt_fits_signed(bound, 31) ||
       (counter->test & IR_IF_UNSIGNED && MIN_OF(start.min, bound.min) < (step < 0 ? size : 0)))
     return (OptTripRange){1, 0};
   int64_t nearest = step > 0 ? bound.min - start.max : start.min - bound.max;

@@ -3,7 +3,7 @@
 // keep those objects in memory.
 #include "opt/alias.h"
 
-enum { MAX_CHOICES = 8, MAX_DEPTH = 4 };
+enum { MAX_CHOICES = 8, MAX_DEPTH = 8 };
 
 static bool may_be_local(const IrFunction *fn, IrRef pointer, unsigned depth) {
   int64_t offset = 0;
@@ -22,19 +22,25 @@ static IrRef load_from(IrBuilder *b, const IrInst *load, IrRef pointer, int64_t 
   return IR_BUILD_OP(b, load->operation, load->type, address);
 }
 
-static IrRef through_select(IrFunction *fn, IrRef ref, const IrInst *select, int64_t offset) {
-  const IrInst *load = ir_inst(fn, ref);
-  IrBuilder b = ir_builder_before(fn, ref);
-  for (uint32_t i = 1; i < 3; i++) {
-    int64_t total = offset;
-    const IrInst *root = ir_inst(fn, opt_strip_offsets(fn, select->args[i], &total));
-    if (root->op != IR_ALLOCA || total < 0 || (uint64_t)total + ir_bytes(load->type) > root->imm ||
-        root->align_log2 < load->align_log2 || total & (int64_t)low_bits(load->align_log2))
-      return 0;
-  }
-  IrRef if_true = load_from(&b, load, ir_arg(fn, select, 1), offset);
-  return ir_select(&b, ir_arg(fn, select, 0), if_true,
-                   load_from(&b, load, ir_arg(fn, select, 2), offset));
+// Whether the load could be made from every pointer that may be chosen.
+static bool all_are_local(const IrFunction *fn, const IrInst *load, IrRef pointer, int64_t offset,
+                          unsigned depth) {
+  const IrInst *root = ir_inst(fn, opt_strip_offsets(fn, pointer, &offset));
+  if (root->op == IR_SELECT && depth < MAX_DEPTH)
+    return all_are_local(fn, load, root->args[1], offset, depth + 1) &&
+           all_are_local(fn, load, root->args[2], offset, depth + 1);
+  return root->op == IR_ALLOCA && offset >= 0 &&
+         (uint64_t)offset + ir_bytes(load->type) <= root->imm &&
+         root->align_log2 >= load->align_log2 && !(offset & (int64_t)low_bits(load->align_log2));
+}
+
+static IrRef through_selects(IrBuilder *b, const IrInst *load, IrRef pointer, int64_t offset) {
+  IrRef root = opt_strip_offsets(b->fn, pointer, &offset);
+  const IrInst *select = ir_inst(b->fn, root);
+  if (select->op != IR_SELECT) return load_from(b, load, root, offset);
+  IrRef if_true = through_selects(b, load, select->args[1], offset);
+  IrRef if_false = through_selects(b, load, select->args[2], offset);
+  return ir_select(b, ir_arg(b->fn, select, 0), if_true, if_false);
 }
 
 static IrRef through_phi(IrFunction *fn, const IrInst *load, const IrInst *phi, int64_t offset) {
@@ -59,8 +65,9 @@ static bool unmerge_block(IrFunction *fn, IrBlockId block) {
     int64_t offset = 0;
     IrRef root = opt_strip_offsets(fn, inst->args[0], &offset), value = 0;
     const IrInst *choice = ir_inst(fn, root);
-    if (choice->op == IR_SELECT)
-      value = through_select(fn, ref, choice, offset);
+    IrBuilder b = ir_builder_before(fn, ref);
+    if (choice->op == IR_SELECT && all_are_local(fn, inst, root, offset, 0))
+      value = through_selects(&b, inst, root, offset);
     else if (choice->op == IR_PHI && choice->block == block && is_as_entered &&
              may_be_local(fn, root, 0))
       value = through_phi(fn, inst, choice, offset);
