@@ -129,7 +129,8 @@ static void optimize(Pipeline *p) {
   run(p, OPT_MEMORY);
   run(p, OPT_PROMOTE);
   run(p, OPT_HOIST);
-  if (run(p, OPT_IDLE) | run(p, OPT_UNSWITCH)) {
+  if (run(p, OPT_IDLE)) clean_up(p);
+  if (run(p, OPT_UNSWITCH)) {
     clean_up(p);
     run(p, OPT_HOIST);
   }
