@@ -83,9 +83,7 @@ static const Written *find_written(const Plan *plan, const Decl *field, const Ty
 
 static Expr *written_value(Sema *sema, const Written *written, const Type *type, InitStyle style) {
   Scope *outer = sema_enter(sema, written->scope);
-  const Syntax *initializer = written->syntax->right;
-  ExprList arguments = expr_check_list(
-      sema, initializer->kind == SYNTAX_ARGUMENTS ? initializer->left : initializer);
+  ExprList arguments = expr_check_initializer(sema, written->syntax->right);
   Expr *value = expr_initialize(sema, type, style, arguments, syntax_loc(written->syntax));
   sema_enter(sema, outer);
   return value;

@@ -105,7 +105,7 @@ static void read_if_about_owner(Sema *sema, void *user) {
   const Token *headers = item->headers;
   uint32_t left = item->header_count;
   Scope *lexical = visit->placed.scope, *scope = owner->scope;
-  if (lexical != owner->scope) {
+  if (lexical != owner->scope || item->flags & SKIM_IS_QUALIFIED) {
     Scope *bound = bind_class_headers(sema, owner, lexical, &headers, &left);
     Match match = {item, owner};
     if (!bound ||

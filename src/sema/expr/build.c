@@ -173,7 +173,7 @@ Expr *expr_resolved(Sema *sema, Expr *expr) {
 static Expr *folded(Sema *sema, Expr *load) {
   const Decl *variable = load->left->decl;
   if (load->left->type->qualifiers != QUALIFIER_CONST || variable->variable.is_parameter ||
-      sema->context.is_unevaluated)
+      variable->variable.progress == PROGRESS_STARTED || sema->context.is_unevaluated)
     return load;
   if (type_is_floating(load->type)) {
     double real;
@@ -209,6 +209,8 @@ static Expr *loaded(Sema *sema, Expr *expr) {
       expr->left->type->unqualified == type &&
       expr->left->type->qualifiers == expr->type->qualifiers)
     return loaded(sema, expr->left);
+  if (type->kind == TYPE_NULLPTR && expr->kind == EXPR_VARIABLE)
+    return expr_new(sema, EXPR_ZERO, type, CATEGORY_PRVALUE, expr->loc);
   Expr *load = expr_wrap(sema, EXPR_LOAD, type, CATEGORY_PRVALUE, expr);
   return expr->kind == EXPR_VARIABLE ? folded(sema, load) : load;
 }

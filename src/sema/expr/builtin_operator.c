@@ -187,11 +187,14 @@ Expr *expr_builtin_step(Sema *sema, TokenKind op, Expr *operand, bool is_postfix
   return result;
 }
 
+static bool is_pointer(const Type *type) { return type->kind == TYPE_POINTER; }
+
 static Expr *member_access(Sema *sema, TokenKind op, Expr *object, Expr *member, Loc loc) {
   member = expr_rvalue(sema, member);
   Expr *written = object;
-  if (op == TOKEN_ARROW_STAR && !type_is_class(object->type) &&
-      (object = expr_rvalue(sema, object))->type->kind == TYPE_POINTER)
+  if (op == TOKEN_ARROW_STAR && type_is_class(object->type))
+    object = expr_contextually_converted(sema, object, is_pointer, "a pointer");
+  if (op == TOKEN_ARROW_STAR && (object = expr_rvalue(sema, object))->type->kind == TYPE_POINTER)
     object = expr_dereferenced(sema, object);
   else if (op == TOKEN_ARROW_STAR)
     invalid_operands(sema, op, written, member, loc);

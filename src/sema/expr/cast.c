@@ -69,6 +69,8 @@ static Expr *try_static_reference(const Cast *cast) {
   Sema *sema = cast->sema;
   Expr *operand = cast->operand, *result = NULL;
   const Type *target = cast->type->target;
+  if (cast->type->kind == TYPE_RVALUE_REFERENCE && expr_bit_field(operand))
+    operand = expr_rvalue(sema, operand);
   if (expr_is_lvalue(operand) || cast->type->kind == TYPE_RVALUE_REFERENCE) {
     if (expr_is_glvalue(operand) && operand->type->unqualified == target->unqualified &&
         !expr_bit_field(operand))
@@ -167,6 +169,10 @@ static Expr *try_dynamic_cast(const Cast *cast) {
 }
 
 static Expr *cast_to(Sema *sema, TokenKind style, const Type *type, Expr *operand, Loc loc) {
+  if (operand->kind == EXPR_OVERLOADS && !type_is_class(type_without_reference(type))) {
+    Decl *function = conversion_pick_overload(sema, operand, type_without_reference(type));
+    if (function) operand = expr_picked_overload(sema, operand, function);
+  }
   Cast cast = {sema, operand, type, loc, style == TOKEN_LPAREN};
   if (type->has_placeholder) sema_error(sema, loc, "cannot cast to %T", type);
   Expr *result = NULL;
@@ -189,6 +195,7 @@ static Expr *construct(Sema *sema, const Type *type, ExprList arguments, Loc loc
   if (type->kind == TYPE_VOID && (only ? !only->arguments.count : !arguments.count))
     return expr_new(sema, EXPR_ZERO, type->unqualified, CATEGORY_PRVALUE, loc);
   Expr *value = expr_initialize(sema, type, INIT_DIRECT, arguments, loc);
+  if (sema->context.is_unevaluated && type_is_class(type)) sema_use_destructor(sema, type, loc);
   return finish(&(Cast){sema, value, type->kind == TYPE_ARRAY ? value->type : type, loc},
                 CAST_NOTHING, value);
 }

@@ -144,7 +144,12 @@ static Conversion to_reference(Sema *sema, Expr *expr, const Type *reference, un
   }
   if (!takes_rvalues(reference) || is_function || target->kind == TYPE_ARRAY)
     return (Conversion){FORM_NONE};
-  return as_binding(conversion_find(sema, expr, target, flags & CONVERT_NO_USER), reference, false);
+  Conversion conversion = conversion_find(sema, expr, target, flags & CONVERT_NO_USER);
+  // A result of a related type is never copied, and it would have bound above if it could.
+  if (conversion.function && conversion.function->function.role == ROLE_CONVERSION &&
+      conversion_relation(sema, target, type_without_reference(conversion.function->type->target)))
+    return (Conversion){FORM_NONE};
+  return as_binding(conversion, reference, false);
 }
 
 static Conversion worst_of_elements(Sema *sema, const Expr *braces, const Type *element) {
@@ -167,7 +172,9 @@ static Conversion list_to_array(Sema *sema, Expr *braces, const Type *array) {
       (items.count > array->length ||
        (items.count < array->length && !conversion_find(sema, &empty, array->target, 0).form)))
     return (Conversion){FORM_NONE};
-  return worst_of_elements(sema, braces, array->target);
+  Conversion conversion = worst_of_elements(sema, braces, array->target);
+  conversion.listed_array = array;
+  return conversion;
 }
 
 static Conversion list_to_class(Sema *sema, Expr *braces, const Type *type, unsigned flags) {

@@ -30,8 +30,9 @@ typedef struct Conversion {
   bool is_unqualified_this : 1; // the object of a method without a ref-qualifier
   bool is_ambiguous : 1;        // FORM_USER, with no best function
   bool makes_initializer_list : 1;
-  const Type *from, *to; // `to` is the referenced type, for a reference
-  Decl *function;        // FORM_USER; null for an aggregate
+  const Type *from, *to;    // `to` is the referenced type, for a reference
+  const Type *listed_array; // that a braced list initialises
+  Decl *function;           // FORM_USER; null for an aggregate
 } Conversion;
 
 enum {

@@ -6,6 +6,9 @@
 Expr *expr_check(Sema *sema, const Syntax *syntax);
 ExprList expr_check_list(Sema *sema, const Syntax *list); // expands packs
 
+// The arguments for expr_initialize, from ARGUMENTS, BRACES or one expression.
+ExprList expr_check_initializer(Sema *sema, const Syntax *initializer);
+
 // ---- Building, with every check that written code gets ----
 
 Expr *expr_new(Sema *sema, ExprKind kind, const Type *type, Category category, Loc loc);

@@ -83,7 +83,12 @@ Expr *expr_converted_constant(Sema *sema, Expr *expr, const Type *type) {
     if (conversion.function) expr = expr_call_conversion(sema, conversion.function, expr);
   }
   Expr *converted = expr_converted(sema, expr, type);
-  if (!type_is_reference(type)) check_narrowing(sema, expr, type, true);
+  if (type_is_reference(type)) return converted;
+  Step step = conversion_find(sema, expr, type, 0).step;
+  if (step >= STEP_TO_VOID_POINTER && !type_is_class(type))
+    sema_error(sema, expr->loc, "a constant of type %s cannot be converted to %T here",
+               expr_describe(sema, expr), type);
+  check_narrowing(sema, expr, type, true);
   return converted;
 }
 
@@ -290,12 +295,12 @@ static Expr *initialize_scalar(Sema *sema, const Type *type, InitStyle style, Ex
       conversion_find(sema, source, type, style == INIT_COPY ? 0 : CONVERT_EXPLICIT);
   if (conversion.function) {
     source = expr_call_conversion(sema, conversion.function, source);
-  } else if (source->kind == EXPR_STRING && type->kind == TYPE_POINTER && !sema->context.is_quiet &&
-             type->target == source->type->target->unqualified) {
-    sema_warning(sema, source->loc, "a string literal is converted to %T, which is not const",
-                 type);
   } else if (conversion.form != FORM_STANDARD) {
     conversion_fail(sema, source, type);
+  } else if (source->kind == EXPR_STRING && type->kind == TYPE_POINTER &&
+             !type_is_const(type->target)) {
+    sema_warning(sema, source->loc, "a string literal is converted to %T, which is not const",
+                 type);
   }
   return conversion_apply_standard(sema, source, type, conversion.step);
 }

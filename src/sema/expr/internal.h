@@ -129,8 +129,7 @@ Expr *expr_converted(Sema *sema, Expr *expr, const Type *type); // copy-initiali
 Expr *expr_converted_directly(Sema *sema, Expr *expr, const Type *type);
 Expr *expr_list_element(Sema *sema, Expr *expr, const Type *type); // the same, without narrowing
 Expr *expr_value_initialized(Sema *sema, const Type *type, Loc loc);
-Expr *expr_trivial_copy(Sema *sema, Expr *source);                      // of a class glvalue
-ExprList expr_check_initializer(Sema *sema, const Syntax *initializer); // ARGUMENTS or BRACES
+Expr *expr_trivial_copy(Sema *sema, Expr *source); // of a class glvalue
 
 // aggregate.c
 bool type_is_aggregate(Sema *sema, const Type *type, Loc loc); // a class, array or vector

@@ -168,11 +168,42 @@ bool overload_add_one(Resolution *resolution, Decl *found, const char **reason) 
   return true;
 }
 
+// Whether no conversion of any argument could be better than the candidate's.
+static bool is_perfect(const Resolution *resolution, const Candidate *candidate) {
+  uint32_t has_object = resolution->object != NULL;
+  for (uint32_t i = 0; i < resolution->arguments.count + has_object; i++) {
+    const Conversion *conversion = &candidate->conversions[i];
+    const Expr *argument =
+        i < has_object ? resolution->object : resolution->arguments.items[i - has_object];
+    if (conversion->form == FORM_ANY_OBJECT) continue;
+    if (conversion->form != FORM_STANDARD || conversion->step != STEP_IDENTITY ||
+        conversion->adjusts || argument->kind == EXPR_BRACES)
+      return false;
+    if (conversion->binds_reference &&
+        (conversion->to != argument->type ||
+         (!conversion->is_unqualified_this &&
+          conversion->is_rvalue_reference == expr_is_lvalue(argument))))
+      return false;
+  }
+  return true;
+}
+
 void overload_add(Resolution *resolution, Found functions) {
   if (resolution->set_count < RESOLUTION_SET_LIMIT)
     resolution->sets[resolution->set_count++] = functions;
-  for (uint32_t i = 0; i < functions.count; i++)
-    overload_add_one(resolution, functions.decls[i], NULL);
+  uint32_t first = resolution->viable.count, templates = 0;
+  for (uint32_t i = 0; i < functions.count; i++) {
+    if (functions.decls[i]->kind == DECL_TEMPLATE)
+      templates++;
+    else
+      overload_add_one(resolution, functions.decls[i], NULL);
+  }
+  // As in GCC, templates that cannot win are not deduced, which saves time and avoids their errors.
+  for (uint32_t i = first; templates && i < resolution->viable.count; i++)
+    if (is_perfect(resolution, &resolution->viable.items[i])) return;
+  for (uint32_t i = 0; templates && i < functions.count; i++)
+    if (functions.decls[i]->kind == DECL_TEMPLATE)
+      overload_add_one(resolution, functions.decls[i], NULL);
 }
 
 static Found conversion_functions(Sema *sema, const Expr *object) {

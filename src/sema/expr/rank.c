@@ -69,6 +69,9 @@ int conversion_compare(Sema *sema, const Conversion *a, const Conversion *b) {
   if (a->form == FORM_ANY_OBJECT || b->form == FORM_ANY_OBJECT) return 0;
   if (a->makes_initializer_list != b->makes_initializer_list)
     return prefer(a->makes_initializer_list, b->makes_initializer_list);
+  const Type *x = a->listed_array, *y = b->listed_array;
+  if (x && y && x->target == y->target && x->other && y->other && x->length != y->length)
+    return prefer(x->length < y->length, y->length < x->length);
   if (a->form != b->form) return b->form - a->form;
   if (a->form == FORM_ELLIPSIS) return 0;
   if (a->form == FORM_USER && (a->is_ambiguous || b->is_ambiguous || a->function != b->function ||

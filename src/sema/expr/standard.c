@@ -142,6 +142,10 @@ Conversion conversion_standard(Sema *sema, const Expr *expr, const Type *type) {
     conversion.step = STEP_TO_BOOL;
   else if ((to_points || to->kind == TYPE_NULLPTR) && expr_is_null_pointer(expr))
     conversion.step = STEP_NULL;
+  else if (expr->kind == EXPR_STRING && to->kind == TYPE_POINTER &&
+           to->target == from->target->unqualified)
+    conversion.adjusts = true; // as C allows
+
   else if (!to_points || from->kind != to->kind || !converts_pointer(sema, &conversion))
     conversion.form = FORM_NONE;
   return conversion;

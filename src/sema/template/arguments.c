@@ -112,7 +112,10 @@ static const Term *read_value(Sema *sema, const Syntax *syntax, const Type *type
   if (syntax_is_dependent(sema, syntax)) return syntax_dependent_value(sema, syntax);
   if (syntax->kind == SYNTAX_RESOLVED)
     return convert_value(sema, syntax->meaning, type, syntax_loc(syntax));
-  return constant_argument(sema, declare_constant_operand(sema, syntax), type);
+  Expr *value = declare_constant_operand(sema, syntax);
+  if (value->kind == EXPR_OVERLOADS && type && type->is_dependent)
+    return syntax_computed(sema, TERM_COMPUTED, syntax);
+  return constant_argument(sema, value, type);
 }
 
 static const Type *value_type(Converter *converter) {
@@ -193,8 +196,11 @@ static void take(Converter *converter, const Written *arguments, uint32_t count)
 }
 
 static void parse_default(Sema *sema, void *user) {
-  Syntax *tokens = user;
-  tokens->left = sema_parse_range(sema, PHRASE_TEMPLATE_ARGUMENTS, tokens->token, tokens->end);
+  const TemplateParameter *parameter = user;
+  Syntax *tokens = (Syntax *)parameter->default_syntax;
+  tokens->left = sema_parse_range(
+      sema, parameter->kind == PARAMETER_VALUE ? PHRASE_CONSTANT : PHRASE_TEMPLATE_ARGUMENTS,
+      tokens->token, tokens->end);
   if (!tokens->left) sema_error(sema, syntax_loc(tokens), "expected a template argument");
 }
 
@@ -211,7 +217,7 @@ static bool take_default(Converter *converter) {
   const TemplateHeader *header = parameter->default_header;
   Scope *pattern = header->guided ? header->guide_scope : header->scope;
   if (!tokens->left &&
-      !sema_run(sema, (Activity){pattern, LOUD, converter->loc}, parse_default, tokens))
+      !sema_run(sema, (Activity){pattern, LOUD, converter->loc}, parse_default, (void *)parameter))
     sema_fail(sema);
   take(converter, &(Written){tokens->left, scope_so_far(converter, header)}, 1);
   return true;

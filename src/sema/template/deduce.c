@@ -69,7 +69,7 @@ static bool match_overloads(Deduction *deduction, const Type *parameter, const E
 }
 
 bool deduction_match_argument(Deduction *deduction, const Type *parameter, Expr *argument) {
-  if (!parameter->is_dependent || argument->kind == EXPR_DESIGNATED) return true;
+  if (!deduction_can_use(parameter) || argument->kind == EXPR_DESIGNATED) return true;
   if (argument->kind == EXPR_BRACES) return match_braces(deduction, parameter, argument);
   if (argument->kind == EXPR_OVERLOADS) return match_overloads(deduction, parameter, argument);
   return match_type(deduction, parameter, argument->type, argument->category == CATEGORY_LVALUE);
@@ -134,8 +134,15 @@ static void match_call(Attempt *attempt, const Type *signature) {
 
 static void match_address(Attempt *attempt, const Type *signature) {
   if (!attempt->target) return;
-  const Type *type =
-      type_with_signature(attempt->deduction.sema, signature, attempt->target->signature);
+  Sema *sema = attempt->deduction.sema;
+  const Type *type = type_with_signature(sema, signature, attempt->target->signature);
+  // A forwarding reference matches an lvalue reference, by standing for it.
+  const Type **parameters = arena_copy(sema->arena, type->items, type->count * sizeof *parameters);
+  for (uint32_t i = 0; i < type->count && i < attempt->target->count; i++)
+    if (attempt->target->items[i]->kind == TYPE_LVALUE_REFERENCE && parameters[i]->target &&
+        is_forwarding_reference(&attempt->deduction, parameters[i]))
+      parameters[i] = parameters[i]->target;
+  type = type_function(sema, type->target, parameters, type->count, type->signature);
   if (!deduction_match(&attempt->deduction, type, attempt->target, 0))
     fail_match(attempt, signature, attempt->target);
 }

@@ -139,6 +139,7 @@ enum {
 };
 
 Deduction deduction_new(Sema *sema, const TemplateHeader *header, Loc loc);
+bool deduction_can_use(const Term *pattern); // whether any parameter can be deduced from it
 bool deduction_match(Deduction *deduction, const Term *pattern, const Term *term, unsigned flags);
 bool deduction_match_lists(Deduction *deduction, const Term *const *patterns,
                            uint32_t pattern_count, const Term *const *terms, uint32_t term_count);

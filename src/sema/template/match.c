@@ -42,6 +42,9 @@ static bool match_parameter(Deduction *deduction, const Term *pattern, const Ter
     const Type *type = deduction->header->parameters.items[index].type;
     if (type->kind == TERM_PARAMETER && !deduction->values[type->length])
       deduction->values[type->length] = term->target;
+    else if (type->kind != TERM_PARAMETER && deduction_can_use(type) &&
+             !deduction_match(deduction, type, term->target, 0))
+      return false;
   }
   return assign(deduction, index, term);
 }
@@ -56,6 +59,14 @@ static bool is_deducible(const Term *pattern) {
   }
   return pattern->kind != TYPE_MEMBER_OF && pattern->kind != TYPE_COMPUTED &&
          pattern->kind != TERM_COMPUTED;
+}
+
+bool deduction_can_use(const Term *pattern) {
+  if (!pattern || !pattern->is_dependent || !is_deducible(pattern)) return false;
+  for (uint32_t i = 0; i < pattern->count; i++)
+    if (deduction_can_use(pattern->items[i])) return true;
+  return pattern->kind == TERM_PARAMETER || deduction_can_use(pattern->target) ||
+         deduction_can_use(pattern->other);
 }
 
 // One pack that an expansion deduces.
@@ -172,7 +183,7 @@ static void search_bases(BaseSearch *search, const Type *type) {
 
 static bool match_template_id(Deduction *deduction, const Term *pattern, const Type *type,
                               unsigned flags) {
-  if (!(flags & MATCH_BASES) || type->kind != TYPE_CLASS || pattern->target->kind == TERM_PARAMETER)
+  if (!(flags & MATCH_BASES) || type->kind != TYPE_CLASS)
     return match_specialization(deduction, pattern, type);
   BaseSearch search = {deduction, pattern};
   search_bases(&search, type->unqualified);

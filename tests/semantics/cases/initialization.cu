@@ -129,3 +129,7 @@ namespace static_constants {
 struct S { static constexpr int table[3] = {1, 2, 3}; static const int n = 4; static constexpr float f = .5f; }; constexpr int outer = 6; const int plain = 7;
 TEST { static const int local[] = {8, 9}; see(+S::n, +S::f, S().n + 0, one ? outer : plain, local[one], +S::table[1]); }
 }
+namespace braces_in_member_initializers {
+struct V { int how; HD V(int, int) : how(1) {} HD V(std::initializer_list<long>) : how(2) {} HD V() : how(3) {} }; struct Abstract { HD virtual int f() = 0; }; struct S : Abstract { V a, b, c; Noisy n; HD S(Log &see) : Abstract{}, a{1, 2}, b(1, 2), c{}, n{see, 1} {} HD S(Log &see, int) : S{see} {} HD int f() override { return 4; } };
+TEST { S s(see, 0); see(s.a.how, s.b.how, s.c.how, s.f()); }
+}

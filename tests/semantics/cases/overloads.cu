@@ -176,3 +176,19 @@ namespace variadic_functions {
 struct Big { long a[3]; }; HD char pick(...); HD long pick(int *);
 TEST { see(sizeof pick(1, 2.f), sizeof pick(Big()), sizeof pick(&one), sizeof pick()); }
 }
+namespace conversion_to_an_lvalue {
+struct S {}; struct Ref { S s; HD operator S &() { return s; } }; struct Constant { S s; HD operator const S &() { return s; } }; HD int f(const S &) { return 1; } HD int f(S &&) { return 2; }
+TEST { Constant c; S copy(c); see(f(Ref()), f(c)); }
+}
+namespace lists_for_arrays {
+HD int f(const int (&)[2]) { return 2; } HD int f(const int (&)[3]) { return 3; }
+TEST { see(f({}), f({1, 2}), f({1, 2, 3})); }
+}
+namespace literals_for_mutable_pointers {
+HD int f(char *text) { return text[0]; } HD int g(char *) { return 1; } HD int g(const char *) { return 2; }
+TEST { see(f("a"), g("a")); }
+}
+namespace friends_defined_later {
+struct V { int v; friend HD V operator+(V, V); HD int twice() const { return (*this + *this).v; } }; HD V operator+(V a, V b) { return {a.v + b.v}; } struct S { HD int same(int); }; HD int S::same(int) { return 1; } HD int same(int) { return 2; }
+TEST { see(V{one}.twice(), S().same(0), same(0)); }
+}

@@ -135,3 +135,15 @@ namespace overloaded_function_arguments {
 HD int f(int) { return 1; } HD int f(int, int) { return 2; } template <class T> HD T id(T v) { return v; } template <class A> HD int call(int (*p)(A)) { return p(A()); } template <class T> HD T with(T (*p)(T), T v) { return p(v); } template <class F> HD int any(F f) { return f(4); } template <class... T> HD int each() { return (any(id<T>) + ...); }
 TEST { see(call(f), with(id, 2.5), any(id<int>), each<int, char>()); }
 }
+namespace null_for_an_undeduced_pointer {
+struct S { using pointer = int; }; template <class T> HD int f(T, typename T::pointer *) { return 1; } template <class T> HD int f(T, ...) { return 0; }
+TEST { see(f(S(), 0), f(S(), nullptr), f(1, 0)); }
+}
+namespace own_members_only {
+template <class U, U> struct Exactly; template <class T> HD int own(Exactly<int (T::*)(), &T::f> *) { return 1; } template <class T> HD int own(...) { return 0; } struct B { HD int f(); }; struct D : B {};
+TEST { see(own<B>(0), own<D>(0)); }
+}
+namespace less_usual_deductions {
+template <class T> HD long long forward(T &&) { return code<T>; } template <class T> struct B {}; struct D : B<short> {}; template <template <class> class C, class T> HD int base(C<T>) { return sizeof(T); } template <auto> struct Result; template <class R, R (*F)()> struct Result<F> { enum { size = sizeof(R) }; }; HD long g() { return 0; } template <class T = int, T N = T()> HD int zero() { return N; }
+TEST { long long (*p)(int &) = forward; see(p(one), base(D()), Result<&g>::size, zero()); }
+}
