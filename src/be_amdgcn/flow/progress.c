@@ -1,0 +1,179 @@
+// Threads that wait for each other. Lanes of one wave do not run independently, so a lane that
+// spins keeps the others from ever doing what it waits for, unless the compiler sees to it.
+#include "be_amdgcn/flow/flow.h"
+#include "ir/build.h"
+
+// Whether an instruction can be how one thread tells another to go on.
+static bool signals(const IrInst *inst) {
+  return inst->op == IR_ATOMIC || inst->op == IR_CAS || inst->op == IR_CALL ||
+         (inst->op == IR_STORE && (inst->order || inst->flags & IR_VOLATILE));
+}
+
+// Whether the instruction watches memory for another thread's doing. A compare-and-swap that learns
+// from each failure does not: it fails only when another has succeeded.
+static bool polls(const IrFunction *fn, const IrLoop *loop, const IrInst *inst) {
+  if (inst->op == IR_LOAD ? !(ir_traits(inst) & IR_TRAIT_EFFECT || inst->order)
+                          : inst->op != IR_ATOMIC && inst->op != IR_CAS)
+    return false;
+  for (uint32_t i = 1; i < inst->arg_count; i++) {
+    IrBlockId home = ir_arg_inst(fn, inst, i)->block;
+    if (home != IR_NO_BLOCK && ir_loop_has(loop, home)) return false;
+  }
+  return true;
+}
+
+static const IrInst *poll_behind(const IrFunction *fn, const IrLoop *loop, const IrInst *inst,
+                                 unsigned depth) {
+  if (inst->block == IR_NO_BLOCK || !ir_loop_has(loop, inst->block)) return NULL;
+  if (polls(fn, loop, inst)) return inst;
+  bool computed = ir_op_has(inst->op, IR_TRAIT_PURE | IR_TRAIT_ENDS_BLOCK) || inst->op == IR_PHI ||
+                  inst->op == IR_VOTE || inst->op == IR_SHUFFLE;
+  for (uint32_t i = 0; computed && depth && i < MIN_OF(inst->arg_count, 3); i++) {
+    const IrInst *poll = poll_behind(fn, loop, ir_arg_inst(fn, inst, i), depth - 1);
+    if (poll) return poll;
+  }
+  return NULL;
+}
+
+// The access whose result decides when the loop ends, if it is a spin; `exit` is where that leads.
+static const IrInst *spins_on(const IrFunction *fn, const IrLoop *loop, IrBlockId *exit) {
+  for (IrBlockId id = loop->header; id < loop->end; id++) {
+    const IrBlock *block = ir_block(fn, id);
+    if (block->succ_count < 2 || (*exit = MAX_OF(block->succs[0], block->succs[1])) < loop->end)
+      continue;
+    const IrInst *poll = poll_behind(fn, loop, ir_terminator(fn, id), 6);
+    if (poll) return poll;
+  }
+  return NULL;
+}
+
+// ---- Locks
+
+static bool meets_others(const IrInst *inst) {
+  return ir_op_has(inst->op, IR_TRAIT_CONVERGENT) && inst->op != IR_CALL;
+}
+
+// The point after which a thread that left the spin has surely signalled: the first write to the
+// polled address, or failing that the last signal before the threads must meet again.
+static IrRef find_release(const Flow *flow, const IrDominators *after, const IrLoop *loop,
+                          IrBlockId exit, const IrInst *poll) {
+  const IrFunction *fn = flow->fn;
+  IrRef release = 0;
+  bool due = false;
+  for (IrBlockId id = exit, scanned = exit; id != IR_NO_BLOCK && id >= scanned;
+       id = after->parent[id]) {
+    if (!ir_dominates(&flow->dominators, loop->header, id)) break;
+    for (; scanned <= id; scanned++) {
+      bool on_every_path = scanned == id && flow->loops.of_block[id] == loop->parent;
+      IR_EACH_INST (ref, fn, scanned) {
+        const IrInst *inst = ir_inst(fn, ref);
+        if (due && on_every_path && inst->op != IR_PHI) release = ref, due = false;
+        if (meets_others(inst)) return release;
+        if (!signals(inst)) continue;
+        if (on_every_path && ir_arg(fn, inst, 0) == ir_arg(fn, poll, 0)) return inst->next;
+        due = true;
+      }
+    }
+  }
+  return release;
+}
+
+static bool loop_meets_others(const IrFunction *fn, const IrLoop *loop) {
+  for (IrBlockId id = loop->header; id < loop->end; id++)
+    IR_EACH_INST (ref, fn, id)
+      if (meets_others(ir_inst(fn, ref))) return true;
+  return false;
+}
+
+// Moves the end of one spin loop past the release, so that both are in every round.
+static bool extend_one_spin(Flow *flow, Map *done) {
+  IrFunction *fn = flow->fn;
+  for (uint32_t i = flow->loops.list.count; i--;) {
+    const IrLoop *loop = flow->loops.list.items[i];
+    IrBlockId exit;
+    const IrInst *poll = spins_on(fn, loop, &exit);
+    if (!poll || map_get(done, (uintptr_t)poll) || loop_meets_others(fn, loop)) continue;
+    map_put(flow->arena, done, (uintptr_t)poll, 1);
+    IrDominators after = ir_post_dominators(flow->arena, fn);
+    IrRef release = find_release(flow, &after, loop, exit, poll);
+    if (!release) continue;
+    IrBuilder end = ir_builder_before(fn, release);
+    IrBlockId rest = ir_split_block(fn, release), latch = loop->end - 1;
+    end.before = 0;
+    ir_jump(&end, rest);
+    FlowEdge edges[] = {{latch, ir_block(fn, latch)->succs[0] != loop->header}, {end.block, 0}};
+    flow_funnel(flow, edges, 2);
+    flow_repair_values(flow);
+    return true;
+  }
+  return false;
+}
+
+bool flow_let_locks_progress(Flow *flow) {
+  Map done = {0};
+  bool changed = false;
+  while (extend_one_spin(flow, &done)) changed = true;
+  return changed;
+}
+
+// ---- Two warps in a wave
+
+enum { AHEAD_BARRIER = 1, AHEAD_SIGNAL = 2 };
+
+static bool is_barrier(const Flow *flow, const IrInst *inst) {
+  return inst->op == IR_BARRIER ||
+         (inst->op == IR_CALL &&
+          amd_routine(flow->module, ir_callee(flow->fn, inst))->does & AMD_DOES_BARRIER);
+}
+
+// For each block, whether a barrier lies ahead, and whether a signal does with no barrier between.
+static uint8_t *look_ahead(const Flow *flow) {
+  const IrFunction *fn = flow->fn;
+  uint8_t *ahead = ARENA_ARRAY(flow->arena, uint8_t, fn->blocks.count);
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (IrBlockId id = fn->blocks.count; id--;) {
+      const IrBlock *block = ir_block(fn, id);
+      uint8_t found = 0;
+      for (unsigned i = 0; i < block->succ_count; i++) found |= ahead[block->succs[i]];
+      for (IrRef ref = block->last; ref; ref = ir_inst(fn, ref)->prev) {
+        if (is_barrier(flow, ir_inst(fn, ref)))
+          found = AHEAD_BARRIER;
+        else if (signals(ir_inst(fn, ref)))
+          found |= AHEAD_SIGNAL;
+      }
+      changed |= found != ahead[id];
+      ahead[id] = found;
+    }
+  }
+  return ahead;
+}
+
+static bool any_ahead(const uint8_t *ahead, FlowSet waiting, uint8_t what) {
+  for (uint32_t i = 0; i < waiting.count; i++)
+    if (ahead[waiting.blocks[i]] & what) return true;
+  return false;
+}
+
+bool flow_needs_own_wave(const Flow *flow) {
+  const IrFunction *fn = flow->fn;
+  const uint8_t *ahead = NULL;
+  IR_EACH_BLOCK (id, fn) {
+    if (!flow->blocks[id].waiting.count) continue;
+    IR_EACH_INST (ref, fn, id) {
+      if (!is_barrier(flow, ir_inst(fn, ref))) continue;
+      if (!ahead) ahead = look_ahead(flow);
+      if (any_ahead(ahead, flow->blocks[id].waiting, AHEAD_BARRIER)) return true;
+    }
+  }
+  VEC_EACH (loop, flow->loops.list) {
+    IrBlockId exit;
+    const IrInst *poll = spins_on(fn, *loop, &exit);
+    if (!poll || !flow->blocks[(*loop)->header].waiting.count) continue;
+    if (!ahead) ahead = look_ahead(flow);
+    // A spin on global memory mostly waits for another block, so there its own exits do not count.
+    bool global = ir_arg_inst(fn, poll, 0)->type == IR_GLOBAL_PTR || poll->op != IR_LOAD;
+    if (any_ahead(ahead, flow->blocks[(*loop)->header - global].waiting, AHEAD_SIGNAL)) return true;
+  }
+  return false;
+}

@@ -1,0 +1,156 @@
+// Value numbering with hoisting, and dead-code removal. Selection expands each IR instruction on
+// its own, so it repeats itself, computes in loops what does not change there, and leaves much
+// unused.
+#include "be_amdgcn/mir/mir.h"
+
+typedef struct Numbering {
+  MirFunction *fn;
+  MirWord *replacement;
+  uint32_t *enter, *size; // each block's subtree of the dominator tree, in preorder
+  Map table;
+} Numbering;
+
+static void number_dominators(Numbering *n) {
+  uint32_t count = n->fn->blocks.count, *next = ARENA_ARRAY(n->fn->arena, uint32_t, count);
+  n->enter = ARENA_ARRAY(n->fn->arena, uint32_t, count);
+  n->size = ARENA_ARRAY(n->fn->arena, uint32_t, count);
+  for (uint32_t id = count; --id;) n->size[mir_block(n->fn, id)->dominator] += ++n->size[id];
+  n->size[0]++, next[0]++;
+  for (uint32_t id = 1; id < count; id++) {
+    uint32_t *place = &next[mir_block(n->fn, id)->dominator];
+    next[id] = (n->enter[id] = *place) + 1;
+    *place += n->size[id];
+  }
+}
+
+static bool is_available(const Numbering *n, uint32_t home, uint32_t user) {
+  return n->enter[user] - n->enter[home] < n->size[home] &&
+         mir_loop_has(n->fn, mir_block(n->fn, home)->loop, user);
+}
+
+bool mir_sets_needed_scc(const MirInst *inst) {
+  if (!mir_has(inst, AMD_WRITES_SCC)) return false;
+  // Selection puts the readers straight after, but for moves of their operands.
+  const MirInst *next = inst->next;
+  while (next && (next->hw.op == AMD_S_MOV_B32 || next->hw.op == MIR_COPY)) next = next->next;
+  return next && mir_has(next, AMD_READS_SCC);
+}
+
+static void hoist(MirFunction *fn, MirInst *inst) {
+  uint32_t target = inst->block;
+  for (uint32_t loop; (loop = mir_block(fn, target)->loop) != MIR_NO_BLOCK;) {
+    bool invariant = true;
+    MIR_EACH_USE (word, inst) {
+      const MirInst *def = mir_info(fn, *word)->def;
+      invariant &= !def || !mir_loop_has(fn, loop, def->block);
+    }
+    if (!invariant) break;
+    target = mir_block(fn, loop)->preheader;
+  }
+  if (target == inst->block) return;
+  mir_remove(fn, inst);
+  mir_insert(fn, target, mir_block(fn, target)->logical_end, inst);
+}
+
+static uint64_t attributes_of(const MirInst *inst) {
+  const AmdInst *hw = &inst->hw;
+  return hw->op | (uint64_t)inst->mode << 16 | (uint64_t)hw->neg << 24 | (uint64_t)hw->abs << 28 |
+         (uint64_t)hw->op_sel << 32 | (uint64_t)hw->op_sel_hi << 36 | (uint64_t)hw->neg_hi << 40 |
+         (uint64_t)hw->clamp << 44;
+}
+
+static uint64_t symbol_of(const MirInst *inst) {
+  return inst->address ? 2 * (uint64_t)inst->address->index + inst->address->is_function : 0;
+}
+
+static bool same_computation(const MirInst *a, const MirInst *b) {
+  uint32_t first = a->start[MIR_S0], count = a->start[MIR_OPERAND_COUNT] - first;
+  return attributes_of(a) == attributes_of(b) && symbol_of(a) == symbol_of(b) &&
+         !memcmp(a->start, b->start, sizeof a->start) &&
+         !memcmp(a->words + first, b->words + first, count * sizeof(MirWord));
+}
+
+static void number(Numbering *n, MirInst *inst) {
+  if (inst->flags & MIR_INVARIANT) hoist(n->fn, inst);
+  uint64_t hash = hash_mix(attributes_of(inst), symbol_of(inst));
+  MIR_EACH_USE (word, inst) hash = hash_mix(hash, *word);
+  uint64_t *slot = map_slot(n->fn->arena, &n->table, hash >> 1);
+  const MirInst *earlier = (const MirInst *)(uintptr_t)*slot;
+  if (!earlier || !same_computation(earlier, inst) ||
+      !is_available(n, earlier->block, inst->block)) {
+    *slot = (uintptr_t)inst;
+    return;
+  }
+  for (uint32_t i = 0; i < inst->start[MIR_S0]; i++)
+    n->replacement[inst->words[i]] = earlier->words[i];
+  mir_remove(n->fn, inst);
+}
+
+static void replace_uses(const Numbering *n, MirInst *inst) {
+  MIR_EACH_USE (word, inst)
+    if (n->replacement[*word]) *word = n->replacement[*word];
+}
+
+void mir_number_values(MirFunction *fn) {
+  Numbering n = {fn, ARENA_ARRAY(fn->arena, MirWord, fn->words.count)};
+  number_dominators(&n);
+  MIR_EACH_BLOCK (id, fn) {
+    bool logical = mir_block(fn, id)->logical_end;
+    MIR_EACH_INST (inst, fn, id) {
+      logical &= inst->hw.op != MIR_LOGICAL_END;
+      replace_uses(&n, inst);
+      if (logical && mir_is_pure(inst) && !mir_sets_needed_scc(inst)) number(&n, inst);
+    }
+  }
+  MIR_EACH_BLOCK (id, fn)
+    for (MirInst *phi = mir_block(fn, id)->first; phi && phi->hw.op == MIR_PHI; phi = phi->next)
+      replace_uses(&n, phi);
+}
+
+// ---- Dead code
+
+static bool must_stay(const MirInst *inst) {
+  if (inst->flags & MIR_ORDERED || inst->hw.op == MIR_LOGICAL_END ||
+      mir_has(inst, AMD_STORES | AMD_BRANCHES | AMD_WRITES_EXEC))
+    return true;
+  return mir_size(inst, MIR_D0) && mir_is_register(inst->words[0]) &&
+         inst->words[0] != mir_register(AMD_VCC);
+}
+
+typedef VEC(MirInst *) InstList;
+
+static void need(Arena *arena, InstList *work, MirInst *inst) {
+  if (!inst || inst->index) return;
+  inst->index = 1;
+  VEC_PUSH(arena, *work, inst);
+}
+
+// The instruction that sets the SCC or VCC which this one reads without naming it.
+static MirInst *implicit_source(const MirInst *inst) {
+  if (!mir_has(inst, AMD_READS_SCC | AMD_READS_VCC)) return NULL;
+  MirInst *source = inst->prev;
+  while (mir_has(inst, AMD_READS_SCC) ? !mir_has(source, AMD_WRITES_SCC)
+                                      : source->words[0] != mir_register(AMD_VCC))
+    source = source->prev;
+  return source;
+}
+
+uint32_t *mir_remove_dead(MirFunction *fn) {
+  uint32_t *uses = ARENA_ARRAY(fn->arena, uint32_t, fn->words.count);
+  InstList work = {0};
+  MIR_EACH_BLOCK (id, fn)
+    MIR_EACH_INST (inst, fn, id) {
+      inst->index = 0;
+      if (must_stay(inst)) need(fn->arena, &work, inst);
+    }
+  while (work.count) {
+    MirInst *inst = VEC_POP(work);
+    need(fn->arena, &work, implicit_source(inst));
+    MIR_EACH_USE (word, inst)
+      if (!uses[*word]++) need(fn->arena, &work, mir_info(fn, *word)->def);
+  }
+  MIR_EACH_BLOCK (id, fn)
+    MIR_EACH_INST (inst, fn, id)
+      if (!inst->index) mir_remove(fn, inst);
+  return uses;
+}
