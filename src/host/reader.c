@@ -355,7 +355,8 @@ void reader_write(Reader *reader, Edit *edit, const char *format, ...) {
 void reader_copy(Reader *reader, Edit *edit, At first, At end) {
   for (At at = first; at < end; at++) {
     VEC_PUSH(reader->arena, edit->tokens, reader->tokens[at]);
-    VEC_LAST(edit->tokens).flags |= HOST_TOKEN_ADDED;
+    VEC_LAST(edit->tokens).flags =
+        (reader->tokens[at].flags & ~HOST_TOKEN_ANCHORED) | HOST_TOKEN_ADDED;
   }
 }
 
@@ -387,6 +388,12 @@ Tokens reader_apply(Reader *reader) {
     DIAG_REQUIRE(reader->compilation, reader->tokens[edit->replaced.first].loc,
                  edit->replaced.first >= next);
     append(reader->arena, &out, reader->tokens + next, edit->replaced.first - next);
+    const Token *place = &reader->tokens[edit->replaced.first];
+    if (edit->tokens.count &&
+        (place->flags & HOST_TOKEN_ANCHORED || !(place->flags & HOST_TOKEN_ADDED))) {
+      edit->tokens.items->flags |= HOST_TOKEN_ANCHORED;
+      edit->tokens.items->loc = place->loc;
+    }
     append(reader->arena, &out, edit->tokens.items, edit->tokens.count);
     next = edit->replaced.end;
   }

@@ -3,8 +3,10 @@
 #pragma once
 #include "lex/token.h"
 
-// Marks a token that an edit wrote or moved, which so has no place of its own in the text.
-enum { HOST_TOKEN_ADDED = 128 };
+enum {
+  HOST_TOKEN_ADDED = 128,   // an edit wrote or moved it, so it has no place of its own in the text
+  HOST_TOKEN_ANCHORED = 64, // and it is an edit's first: its location is where the edit belongs
+};
 
 typedef uint32_t At; // a token's index
 #define NOWHERE UINT32_MAX

@@ -72,7 +72,6 @@ static void print_gap(Printer *printer, uint32_t end) {
     const Directive *directive = printer->directive;
     if (directive != printer->directives_end && directive->offset == printer->offset) {
       Text *out = printer->out;
-      if (out->length && out->data[out->length - 1] != '\n') text_char(out, '\n');
       if (directive->keep == KEEP_ALWAYS || (directive->keep == KEEP_WITH_CODE && !removed))
         text_append(out, printer->text + directive->offset, directive->length);
       printer->offset += directive->length;
@@ -93,8 +92,8 @@ static void print_tokens(Compilation *compilation, const SourceFile *file, const
   VEC_EACH (token, *tokens) {
     bool added = token->flags & HOST_TOKEN_ADDED;
     uint32_t length = atom_length(compilation, token->atom), offset = token->loc - file->first;
+    if (!added || token->flags & HOST_TOKEN_ANCHORED) print_gap(&printer, offset);
     if (!added) {
-      print_gap(&printer, offset);
       printer.offset = offset + length;
     } else if (token == tokens->items || !(token[-1].flags & TOKEN_GLUED)) {
       text_char(out, ' ');
@@ -175,8 +174,11 @@ static void rewrite_launch(Reader *reader, At open) {
 
 // ---- Declarations ----
 
+// The opening brace goes too, so that pragmas just inside it count as removed.
 static Edit *replace_body(Reader *reader, const Declaration *function) {
-  return reader_replace(reader, function->body + 1, reader->partners[function->body]);
+  Edit *edit = reader_replace(reader, function->body, reader->partners[function->body]);
+  reader_write(reader, edit, "{");
+  return edit;
 }
 
 // The stub's own mangled name is the kernel's, and shows in that of its local static.

@@ -117,7 +117,7 @@ static Scanned scan_spliced(const Lexer *lexer) {
   bool quoted = false;
   for (const char *at = lexer->cursor; *at && *at != '\n'; at = past_splices(at + 1)) {
     quoted |= *at == '"' || *at == '\'';
-    if (!quoted && (*at == ' ' || *at == '\t' || *at == ',')) break;
+    if (!quoted && copy.length && (*at == ' ' || *at == '\t' || *at == ',')) break;
     text_char(&copy, *at);
   }
   Scanned scanned = lexer_scan(text_string(&copy), lexer->cxx20);

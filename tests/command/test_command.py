@@ -1,13 +1,14 @@
 """The command line: spellings, outputs, refusals and tidiness."""
 
 import os
+import pathlib
 import re
 import signal
 import subprocess
 import time
 
 import pytest
-from support import HEDDLE, oracle, run
+from support import HEDDLE, TESTS, missing, oracle, run
 
 KERNEL = "__global__ void k(int *p) { *p = VALUE; }\n"
 PROGRAM = KERNEL + (
@@ -134,7 +135,7 @@ def test_device_link(heddle, tmp_path):
     (tmp_path / "k.cu").write_text("__device__ int far();\n" + PROGRAM)
     (tmp_path / "far.cu").write_text("__device__ int far() { return 4321; }\n")
     heddle("-DVALUE=far()", "-arch=sm_80", "-dc", "-Xcompiler=-fPIC", "k.cu", "far.cu")
-    assert re.search(r"k.cu:2:\d+: error: .*far", heddle("k.o", status=1).stderr)
+    assert re.search(r"k.cu:1:16: error: .*far", heddle("k.o", status=1).stderr)
     assert "none for gfx942" in heddle("-arch=gfx942", "k.o", "far.o", status=1).stderr
     heddle("-dlink", "k.o", "far.o")
     image = (tmp_path / "a_dlink.o").read_bytes()
@@ -163,3 +164,9 @@ def test_an_interrupt_leaves_nothing(tmp_path):
         assert command.wait(30) == -signal.SIGINT
     time.sleep(0.1)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["k.cu", "pipe"]
+
+
+def test_cub_is_found_and_works(heddle):
+    if not pathlib.Path("/usr/local/cuda/include/cccl").exists():
+        missing("CCCL")
+    assert heddle("--run", TESTS / "command/cub.cu").stdout == "PASS\n"

@@ -5,7 +5,6 @@
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/types.h>
 
 #include "heddle.h"
 
@@ -70,6 +69,7 @@ typedef struct Options {
   Words macros; // -D and -U, for both compilers
   Words include_paths, system_paths, forced_includes;
   const char *standard;
+  const char *cccl; // if it is in use: searched before our headers, whose cuda::std it replaces
 
   const char *host_compiler, *archiver, *runtime;
   Words host, library_paths, ptxas, run_arguments;
@@ -108,10 +108,8 @@ void file_begin_output(const char *path);
 void file_commit(void);
 
 // No shell is involved. Under --dryrun these only print.
-pid_t process_start(Words command);
-int process_wait(pid_t process);    // its exit status
-void process_finish(pid_t process); // fails if it did
-void process_run(Words command);
+int process_status(Words command);
+void process_run(Words command); // fails if it does
 
 // ---- The toolkit (toolkit.c) ----
 
@@ -129,6 +127,10 @@ void toolkit_add_targets(Words *targets, const char *name);
 
 // Whether the folder holds NVIDIA's own cuda_runtime.h, which must not hide ours.
 bool toolkit_is_foreign_include(const char *folder);
+
+// Whether the folder holds NVIDIA's CUB, Thrust and libcu++; and one that does, or null.
+bool toolkit_is_cccl(const char *folder);
+const char *toolkit_find_cccl(const Options *options);
 
 // ---- Steps (device.c, compile.c, link.c) ----
 

@@ -41,6 +41,7 @@ Words host_command(const Options *options, bool preprocesses, bool is_c) {
   if (!preprocesses) return command;
   words_extend(&command, options->macros);
   add_pairs(&command, "-I", options->include_paths);
+  if (options->cccl) WORDS_ADD(&command, "-isystem", options->cccl);
   WORDS_ADD(&command, "-isystem", toolkit()->include);
   add_pairs(&command, "-isystem", options->system_paths);
   return command;
@@ -65,7 +66,7 @@ void host_assemble(const Options *options, const HeddleResult *assembly, const c
 // ---- Dependencies ----
 
 typedef struct Source {
-  const Options *options;
+  Options *options; // its own copy
   const char *input, *output;
   HeddleFile file;
   const char *host_rule; // the file to which the host compiler writes its dependencies
@@ -124,7 +125,7 @@ static void write_rule(const Source *source, HeddleResult *const *results, size_
 
 // ---- The host half ----
 
-static pid_t start_preprocessing(Source *source, const char *preprocessed) {
+static void preprocess_for_host(Source *source, const char *preprocessed) {
   const Options *options = source->options;
   Words command = host_command(options, true, false);
   for (size_t i = 0; heddle_host_macro(i); i++)
@@ -134,7 +135,7 @@ static pid_t start_preprocessing(Source *source, const char *preprocessed) {
   add_pairs(&command, "-include", options->forced_includes);
   ask_for_rule(source, &command);
   WORDS_ADD(&command, "-E", "-x", "c++", source->input, "-o", preprocessed);
-  return process_start(command);
+  process_run(command);
 }
 
 static void write_host_source(const Source *source, const char *preprocessed, const char *output) {
@@ -158,6 +159,8 @@ static const char *compile_host_half(const Source *source, const char *preproces
   EACH(word, all) // clang warns of the preprocessor's flags here
   if (!starts_with(word, "-I") && !starts_with(word, "-D") && !starts_with(word, "-Wl,"))
     words_push(&command, word);
+  // CUB's classes say `using Name = Name<T>`, which g++ takes from nvcc only as nvcc rewrites it.
+  if (source->options->cccl) words_push(&command, "-fpermissive");
   WORDS_ADD(&command, "-fno-lto", "-S", plain, "-o", assembly);
   process_run(command);
   return source->options->dry_run ? "" : file_require(assembly).data;
@@ -165,21 +168,36 @@ static const char *compile_host_half(const Source *source, const char *preproces
 
 // ---- .cu files ----
 
+static bool lacks_cccl(const HeddleResult *result) {
+  static const char *const folders[] = {"cub/", "thrust/", "cuda/", "nv/"};
+  static const char complaint[] = "cannot find the header ";
+  const HeddleDiagnostic *diagnostic;
+  for (size_t n = 0; (diagnostic = heddle_diagnostic(result, n)); n++)
+    for (size_t i = 0; starts_with(diagnostic->message, complaint) && i < COUNT_OF(folders); i++)
+      if (starts_with(diagnostic->message + strlen(complaint) + 1, folders[i])) return true;
+  return false;
+}
+
+// CCCL takes seconds to read, so it is brought in only for a file that cannot do without it.
 static HeddleResult *compile_device_half(const Source *source, const char *target,
                                          HeddleOutput output, const char *host_assembly) {
   const Options *options = source->options;
   HeddleFile image = {options->device_image, .language = HEDDLE_IMAGE};
   HeddleResult *result = device_compile(options, image.path ? &image : &source->file, 1, target,
                                         output, host_assembly);
+  if (!options->cccl && lacks_cccl(result) &&
+      (source->options->cccl = toolkit_find_cccl(options))) {
+    heddle_free(result);
+    return compile_device_half(source, target, output, host_assembly);
+  }
   // A compile that will be repeated keeps its warnings until then.
   return heddle_needs_host(result) && !heddle_status(result) ? result : device_check(result);
 }
 
-// Device code is compiled while the host preprocesses, which also brings its errors out at once.
+// Device code goes first: it takes a moment, and its errors then come at once.
 static void make_object(Source *source) {
   const Options *options = source->options;
   const char *preprocessed = file_temporary(source->input, ".ii");
-  pid_t preprocessor = start_preprocessing(source, preprocessed);
   size_t count = options->dry_run ? 0 : options->targets.count;
   if (options->device_image && count > 1) fail("--device-image takes one target");
   HeddleOutput output =
@@ -187,7 +205,7 @@ static void make_object(Source *source) {
   HeddleResult **results = checked(calloc(count + 1, sizeof *results));
   for (size_t i = 0; i < count && !(i && heddle_needs_host(results[i - 1])); i++)
     results[i] = compile_device_half(source, options->targets.items[i], output, NULL);
-  process_finish(preprocessor);
+  preprocess_for_host(source, preprocessed);
 
   HeddleJob job = device_job(options);
   job.host_assembly = compile_host_half(source, preprocessed);
@@ -251,7 +269,7 @@ static void make_device_output(Source *source) {
   HeddleResult *result = compile_device_half(source, target, output, NULL);
   if (heddle_needs_host(result)) {
     const char *preprocessed = file_temporary(source->input, ".ii");
-    process_finish(start_preprocessing(source, preprocessed));
+    preprocess_for_host(source, preprocessed);
     result = compile_device_half(source, target, output, compile_host_half(source, preprocessed));
   }
   size_t size;
@@ -266,12 +284,12 @@ static void make_device_output(Source *source) {
 }
 
 static void make_host_output(Source *source) {
-  const char *preprocessed = file_temporary(source->input, ".ii");
-  process_finish(start_preprocessing(source, preprocessed));
-  if (source->options->mode == MODE_HOST_SOURCE)
-    write_host_source(source, preprocessed, source->output);
   HeddleResult *result =
       compile_device_half(source, source->options->targets.items[0], HEDDLE_OUTPUT_TOKENS, NULL);
+  const char *preprocessed = file_temporary(source->input, ".ii");
+  preprocess_for_host(source, preprocessed);
+  if (source->options->mode == MODE_HOST_SOURCE)
+    write_host_source(source, preprocessed, source->output);
   write_rule(source, &result, 1);
 }
 
@@ -295,7 +313,8 @@ static void compile_plain(Source *source, bool is_c) {
 
 void compile_input(const Options *options, const char *input, const char *output) {
   InputKind kind = input_kind(options, input);
-  Source source = {options, input, output, {input}};
+  Options own = *options;
+  Source source = {&own, input, output, {input}};
   source.file.language = kind == INPUT_PTX  ? HEDDLE_PTX
                          : kind == INPUT_IR ? HEDDLE_IR
                                             : HEDDLE_CUDA;

@@ -23,7 +23,7 @@ static const char *host_macros(void *user, const char *source) {
   file_write(input, source, strlen(source));
   Words command = host_command(user, true, false);
   WORDS_ADD(&command, "-dM", "-E", input, "-o", output);
-  const char *answer = process_wait(process_start(command)) ? NULL : file_read(output).data;
+  const char *answer = process_status(command) ? NULL : file_read(output).data;
   if (!answer) return NULL;
   words_push(&questions, format("%s", source));
   words_push(&answers, answer);
@@ -54,6 +54,7 @@ static void add_host_flags(Words *words, const Options *options) {
 static void add_search_paths(Words *words, const Options *options) {
   static const char *const variables[] = {"CPATH", "CPLUS_INCLUDE_PATH"};
   add_each(words, "-I", options->include_paths);
+  if (options->cccl) words_push(words, format("-I%s", options->cccl));
   add_each(words, "-isystem=", options->system_paths);
   for (size_t i = 0; i < COUNT_OF(variables); i++)
     if (getenv(variables[i])) add_each(words, "-isystem=", words_split(getenv(variables[i]), ":"));
@@ -63,7 +64,8 @@ static void add_search_paths(Words *words, const Options *options) {
 
 static void add_clock(Words *words) {
   const char *fixed = getenv("SOURCE_DATE_EPOCH");
-  time_t now = fixed ? strtoll(fixed, NULL, 10) : time(NULL);
+  static time_t now; // the same for every target
+  if (!now) now = fixed ? strtoll(fixed, NULL, 10) : time(NULL);
   struct tm parts;
   if (!(fixed ? gmtime_r : localtime_r)(&now, &parts)) return;
   char date[32], clock[32];
@@ -73,17 +75,15 @@ static void add_clock(Words *words) {
 }
 
 HeddleJob device_job(const Options *options) {
-  static Words words;
-  if (!words.count) {
-    words_extend(&words, options->device);
-    words_extend(&words, options->macros);
-    add_host_flags(&words, options);
-    add_search_paths(&words, options);
-    add_each(&words, "-include=", options->forced_includes);
-    if (options->standard) words_push(&words, format("-std=%s", options->standard));
-    add_clock(&words);
-    words_push(&words, "-rdc=true"); // last, so that it can be left off
-  }
+  Words words = {0};
+  words_extend(&words, options->device);
+  words_extend(&words, options->macros);
+  add_host_flags(&words, options);
+  add_search_paths(&words, options);
+  add_each(&words, "-include=", options->forced_includes);
+  if (options->standard) words_push(&words, format("-std=%s", options->standard));
+  add_clock(&words);
+  words_push(&words, "-rdc=true"); // last, so that it can be left off
   return (HeddleJob){.size = sizeof(HeddleJob),
                      .options = words.items,
                      .option_count = words.count - !options->relocatable,

@@ -22,8 +22,14 @@ static void settle_targets(Options *options) {
 // NVIDIA's include folder is searched after ours: it then adds its libraries' headers, and no more.
 static void demote_foreign_headers(Options *options) {
   Words kept = {0};
-  EACH(folder, options->include_paths)
-  words_push(toolkit_is_foreign_include(folder) ? &options->system_paths : &kept, folder);
+  EACH(folder, options->include_paths) {
+    if (toolkit_is_foreign_include(folder))
+      words_push(&options->system_paths, folder);
+    else if (toolkit_is_cccl(folder))
+      options->cccl = folder;
+    else
+      words_push(&kept, folder);
+  }
   options->include_paths = kept;
 }
 
@@ -50,7 +56,7 @@ static int run_program(const Options *options, const char *program) {
   Words command = {0};
   words_push(&command, strchr(program, '/') ? program : format("./%s", program));
   words_extend(&command, options->run_arguments);
-  return process_wait(process_start(command));
+  return process_status(command);
 }
 
 // Returns how many are sources.

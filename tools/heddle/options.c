@@ -387,6 +387,7 @@ void options_print_help(bool as_manual) {
   static const char *const environment[][2] = {
       {"HEDDLE_ARCH", "Targets that replace those of the command line."},
       {"NVCC_PREPEND_FLAGS, NVCC_APPEND_FLAGS", "Options read before and after the command line."},
+      {"HEDDLE_CCCL", "The folder that holds the headers of CUB, Thrust and libcu++."},
       {"NVCC_CCBIN", "The host compiler, unless -ccbin names one."},
       {"HEDDLE_DEVICE", "When a program runs: gpu or sim, to insist on one."},
       {"HEDDLE_TARGET", "When a program runs: which of its targets to use."},

@@ -10,21 +10,17 @@
 
 #include "command.h"
 
-enum { MAX_FILE_SIZE = 1 << 30, MAX_CHILDREN = 4 };
+enum { MAX_FILE_SIZE = 1 << 30 };
 
 static const Options *options;
 static const char *temporary_folder, *unfinished_output;
 static Words temporaries;
-static volatile pid_t children[MAX_CHILDREN];
+static volatile pid_t child;
 static sigset_t fatal_signals;
 
 // Runs in signal handlers too.
 static void tidy(void) {
-  for (size_t i = 0; i < MAX_CHILDREN; i++) {
-    if (children[i] <= 0) continue;
-    kill(children[i], SIGTERM);
-    waitpid(children[i], NULL, 0);
-  }
+  if (child && kill(child, SIGTERM) == 0) waitpid(child, NULL, 0);
   struct stat status;
   if (unfinished_output && lstat(unfinished_output, &status) == 0 && S_ISREG(status.st_mode))
     unlink(unfinished_output);
@@ -156,7 +152,7 @@ static void print_word(const char *word) {
   fputc('"', stderr);
 }
 
-pid_t process_start(Words command) {
+int process_status(Words command) {
   if (options->verbose) {
     fputs("#$", stderr);
     EACH(word, command) print_word(word);
@@ -167,24 +163,15 @@ pid_t process_start(Words command) {
   pid_t process;
   int error = posix_spawnp(&process, command.items[0], NULL, NULL, (char **)command.items, environ);
   if (error) fail("cannot run '%s': %s", command.items[0], strerror(error));
-  size_t slot = 0;
-  while (slot + 1 < MAX_CHILDREN && children[slot]) slot++;
-  children[slot] = process;
-  return process;
-}
-
-int process_wait(pid_t process) {
+  child = process;
   int status = 0;
-  if (process && waitpid(process, &status, 0) < 0) fail("lost a subprocess: %s", strerror(errno));
-  for (size_t i = 0; i < MAX_CHILDREN; i++)
-    if (children[i] == process) children[i] = 0;
+  if (waitpid(process, &status, 0) < 0) fail("lost a subprocess: %s", strerror(errno));
+  child = 0;
   if (WIFEXITED(status)) return WEXITSTATUS(status);
   fprintf(stderr, "heddle: a subprocess was ended by a signal: %s\n", strsignal(WTERMSIG(status)));
   return 128 + WTERMSIG(status);
 }
 
-void process_finish(pid_t process) {
-  if (process_wait(process)) exit(1); // it has said why
+void process_run(Words command) {
+  if (process_status(command)) exit(1); // it has said why
 }
-
-void process_run(Words command) { process_finish(process_start(command)); }

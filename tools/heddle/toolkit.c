@@ -37,6 +37,20 @@ bool toolkit_is_foreign_include(const char *folder) {
   return file_exists(format("%s/crt/host_config.h", folder));
 }
 
+bool toolkit_is_cccl(const char *folder) {
+  return file_exists(format("%s/cuda/std/version", folder));
+}
+
+const char *toolkit_find_cccl(const Options *options) {
+  Words folders = {0};
+  if (getenv("HEDDLE_CCCL")) words_push(&folders, getenv("HEDDLE_CCCL"));
+  words_push(&folders, format("%s/cccl", toolkit()->include));
+  EACH(folder, options->system_paths) words_push(&folders, format("%s/cccl", folder));
+  words_push(&folders, "/usr/local/cuda/include/cccl");
+  EACH(folder, folders) if (toolkit_is_cccl(folder)) return folder;
+  return NULL;
+}
+
 // CMake looks for NVIDIA's phrase, and Meson takes the version from after the last capital V.
 void toolkit_print_version(void) {
   printf("Heddle %s, compatible with nvcc: NVIDIA (R) Cuda compiler driver\n"

@@ -25,7 +25,10 @@ struct Shape {
   __host__ __device__ __noinline__ static int twice(int n) { return 2 * n; }
 };
 
-static __global__ void internal(int amount = 1) { sum += amount * scale; }
+static __global__ void internal(int amount = 1) {
+#pragma GCC unroll 2
+  for (int i = 0; i < scale; i++) sum += amount;
+}
 extern "C" __global__ void plain(void) { sum += first + second[1]; }
 namespace outer::inner {
 extern "C" __global__ void nested(int, const int (*)[2], int (*)(int), int amount) { sum += amount; }
@@ -65,7 +68,10 @@ int main() {
   if (!five) {
   } else ::internal << <1, 1 >> >();
   pointer->kernel<<<dim3(1, 1), threads<std::pair<int, std::pair<int, int>>>()>>>(1);
-  for (int i = 0; i < 2; i++) table[i]<<<1, 4 >> 2>>>(10);
+#pragma GCC unroll 2
+  for (int i = 0; i < 2; i++)
+#pragma GCC diagnostic ignored "-Wshadow"
+    table[i]<<<1, 4 >> 2>>>(10);
   CHECK_EQ(0, take(), 76);
 
   internal<<<1, 1>>>((anonymous<<<1, 1>>>(1), take()));

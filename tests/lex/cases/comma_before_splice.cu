@@ -1,0 +1,5 @@
+#define PAIR(a,\
+ b) a,\
+b
+PAIR(1,\
+2)
