@@ -3,6 +3,7 @@
 
 #include "be_amdgcn/finish/finish.h"
 #include "be_amdgcn/legal/legal.h"
+#include "be_amdgcn/matrix/matrix.h"
 #include "be_amdgcn/object/runtime.h"
 #include "be_amdgcn/select/select.h"
 
@@ -27,6 +28,7 @@ static void legalize_module(AmdModule *module) {
   IrRef *counts = ARENA_ARRAY(module->arena, IrRef, module->routine_count);
   VEC_EACH (fn, module->ir->functions) {
     counts[(*fn)->index] = (*fn)->value_count;
+    if (amd_routine(module, *fn)->does & AMD_DOES_MATRIX) amd_lower_matrices(module->chip, *fn);
     if ((*fn)->blocks.count) amd_legalize(module, *fn);
   }
   amd_survey(module);

@@ -1,4 +1,5 @@
 subdir('isa')
+subdir('matrix')
 subdir('object')
 library_sources += files(
   'backend.c', 'survey.c',

@@ -28,7 +28,7 @@ static unsigned fed_sources(const Footprint *earlier, const Footprint *later) {
 
 static unsigned matrix_passes(AmdChip chip, AmdOp op) {
   unsigned results = amd_type_dwords(chip, amd_ops[op].dst), passes = results == 16 ? 16 : 8;
-  if (op == AMD_V_MFMA_F32_4X4X4_16B_F16) return 2;
+  if (op >= AMD_V_MFMA_F32_4X4X4_16B_F16 && op <= AMD_V_MFMA_F32_4X4X1_16B_F32) return 2;
   if (op == AMD_V_MFMA_F64_16X16X4_F64) return chip == AMD_GFX950 ? 16 : 8;
   if (op == AMD_V_MFMA_F32_16X16X4_4B_F16) return 8;
   return chip == AMD_GFX90A || op <= AMD_V_MFMA_F32_32X32X2_F32 ? passes : passes / 2;

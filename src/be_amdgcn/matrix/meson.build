@@ -1,0 +1,1 @@
+library_sources += files('layout.c', 'lower.c', 'multiply.c')
