@@ -324,7 +324,9 @@ bool amdsim_track_sgprs(Wave *wave, const Step *step) {
     if (!(step->inst.imm & AMD_DEPCTR_VA_SDST)) state->by_vector &= vcc;
     return true;
   }
-  if (format_of(step) == AMD_SMEM || format_of(step) == AMD_VMEM) {
+  // A scalar load waits for all such writes. Flat, global and scratch accesses wait for their own.
+  if (format_of(step) == AMD_VMEM) return true;
+  if (format_of(step) == AMD_SMEM) {
     state->by_scalar = state->by_vector = 0;
     return true;
   }
