@@ -63,8 +63,8 @@ static void isolate_operands(MirFunction *fn, MirInst *inst, Copies *copies) {
     for (uint32_t w = 0; w < operand.count && bank == MIR_CONSTANT; w++)
       bank = mir_bank(fn, operand.words[w]);
     if (bank == MIR_CONSTANT) continue;
-    if (i != MIR_TIED &&
-        (operand.count < 2 || mir_is_register(operand.words[0]) || lies_together(fn, operand)))
+    if (i != MIR_TIED && (operand.count < 2 || mir_may_change(operand.words[0]) ||
+                          operand.words[0] - 1 - AMD_SHARED_BASE < 4 || lies_together(fn, operand)))
       continue;
     // One operand given twice must stay one, or it would count twice against the limit on scalars.
     MirWord *words = mir_words(inst, i), *twin = NULL;

@@ -212,8 +212,7 @@ static Sgprs sgprs_in(const Span *spans, unsigned count) {
 
 static void track_sgprs(const Hazards *h, MirInst *inst, SgprState *state, bool placing) {
   const Sgprs vcc = (Sgprs)3 << AMD_VCC, even = ~(Sgprs)0 / 3;
-  if (format_of(inst) == AMD_SMEM || (format_of(inst) == AMD_VMEM && inst->hw.form != AMD_FLAT))
-    state->from_scalar = state->from_vector = 0;
+  if (format_of(inst) == AMD_SMEM) state->from_scalar = state->from_vector = 0;
   bool vector = mir_is_vector_alu(inst),
        leaves = inst->hw.op == AMD_S_SWAPPC_B64 || inst->hw.op == AMD_S_SETPC_B64;
   if (inst->hw.form == AMD_DUAL_SECOND || (!vector && format_of(inst) > AMD_SOPP)) return;

@@ -74,6 +74,11 @@ bool flow_is_scalar_load(const Flow *flow, IrRef load);
 // that those of a loop stand together, as do, outside loops, those that one block dominates.
 void flow_shape(Flow *flow);
 
+static inline bool flow_only_returns(const IrFunction *fn, IrBlockId block) {
+  const IrInst *first = ir_inst(fn, ir_block(fn, block)->first);
+  return (first->op == IR_RET && !first->arg_count) || (first->op == IR_EXIT && fn->is_kernel);
+}
+
 typedef struct FlowEdge {
   IrBlockId from;
   unsigned index;

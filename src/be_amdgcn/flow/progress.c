@@ -129,7 +129,7 @@ static bool is_barrier(const Flow *flow, const IrInst *inst) {
 // For each block, whether a barrier lies ahead, and whether a signal does with no barrier between.
 static uint8_t *look_ahead(const Flow *flow) {
   const IrFunction *fn = flow->fn;
-  uint8_t *ahead = ARENA_ARRAY(flow->arena, uint8_t, fn->blocks.count);
+  uint8_t *ahead = ARENA_ARRAY(flow->arena, uint8_t, fn->blocks.count + 1);
   for (bool changed = true; changed;) {
     changed = false;
     for (IrBlockId id = fn->blocks.count; id--;) {

@@ -192,9 +192,10 @@ static IrBlockId *in_preorder(Flow *flow) {
   return order;
 }
 
-// Each loop claims a run of numbers when its header comes up, and its blocks draw from that.
+// Each loop claims a run of numbers when its header comes up, and its blocks draw from that. Blocks
+// that only return go last, where nothing need be done for their lanes.
 static void order_blocks(Flow *flow) {
-  uint32_t count = flow->fn->blocks.count, outside = 0;
+  uint32_t count = flow->fn->blocks.count, outside = 0, last = count;
   IrBlockId *order = in_preorder(flow), *position = ARENA_ARRAY(flow->arena, IrBlockId, count);
   uint32_t *next = ARENA_ARRAY(flow->arena, uint32_t, count); // by header
   bool moved = false;
@@ -206,7 +207,9 @@ static void order_blocks(Flow *flow) {
       next[id] = *outer;
       *outer += loop->end - loop->header;
     }
-    position[id] = loop ? next[loop->header]++ : outside++;
+    position[id] = loop                                    ? next[loop->header]++
+                   : id && flow_only_returns(flow->fn, id) ? --last
+                                                           : outside++;
     moved |= position[id] != id;
   }
   if (!moved) return;

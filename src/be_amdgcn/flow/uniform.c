@@ -219,7 +219,9 @@ static void follow_edges(Analysis *a, IrBlockId id) {
          loop = loop->parent)
       if (from->masked || next < loop->end) diverge_loop(a, loop);
   }
-  if (!block->succ_count) go_to_first(a, waiting);
+  // Once some lanes have returned, those still waited for may be none.
+  if (!block->succ_count && waiting.count)
+    go_to_first(a, set_with(flow->arena, waiting, a->fn->blocks.count));
 }
 
 static void sweep(Analysis *a) {
@@ -263,10 +265,9 @@ static IrBlockId furthest_target(const IrFunction *fn, IrBlockId first, IrBlockI
 static FlowEntry choose_entry(Flow *flow, IrBlockId id) {
   const IrFunction *fn = flow->fn;
   const IrBlock *block = ir_block(fn, id);
-  const IrInst *first = ir_inst(fn, block->first);
+
   if (!flow->blocks[id].waited_for) return FLOW_DIRECT;
-  if ((first->op == IR_RET && !first->arg_count) || (first->op == IR_EXIT && fn->is_kernel))
-    return FLOW_IGNORE;
+  if (flow_only_returns(fn, id)) return FLOW_IGNORE;
   IrBlockId parent = flow->dominators.parent[id], twin = parent;
   IrLoop *const *loop_of = flow->loops.of_block;
   while (loop_of[twin] && !ir_loop_has(loop_of[twin], id)) twin = loop_of[twin]->header - 1;

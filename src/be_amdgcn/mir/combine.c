@@ -388,4 +388,10 @@ void mir_combine(MirFunction *fn) {
     }
   }
   mir_remove_dead(fn);
+  // As real moves, these keep the two words of a mask together.
+  MIR_EACH_BLOCK (id, fn)
+    MIR_EACH_INST (inst, fn, id)
+      if (inst->hw.op == MIR_COPY &&
+          (is_exec(mir_operand(inst, MIR_D0)) || is_exec(mir_operand(inst, MIR_S0))))
+        inst->hw.op = fn->mask_words == 2 ? AMD_S_MOV_B64 : AMD_S_MOV_B32;
 }

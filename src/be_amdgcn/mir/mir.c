@@ -53,7 +53,7 @@ bool mir_is_pure(const MirInst *inst) {
       inst->hw.form == AMD_DPP || mir_size(inst, MIR_LANES))
     return false;
   for (uint32_t i = 0; i < inst->start[MIR_OPERAND_COUNT]; i++)
-    if (mir_is_register(inst->words[i]) && inst->words[i] != mir_register(AMD_STACK)) return false;
+    if (mir_may_change(inst->words[i])) return false;
   return true;
 }
 

@@ -129,6 +129,12 @@ MirWord mir_word(MirFunction *fn, MirBank bank);
 MirWord mir_constant(MirFunction *fn, uint32_t bits);
 static inline MirWord mir_register(AmdReg reg) { return 1u + reg; }
 static inline bool mir_is_register(MirWord word) { return word < MIR_UNDEFINED; }
+// A register other than the stack pointer, the apertures and those that hold gfx1201's block ids.
+static inline bool mir_may_change(MirWord word) {
+  AmdReg reg = word - 1;
+  return mir_is_register(word) && reg != AMD_STACK && (reg < AMD_TTMP0 || reg >= AMD_M0) &&
+         (reg < AMD_ZERO || reg >= AMD_V0);
+}
 static inline MirWordInfo *mir_info(const MirFunction *fn, MirWord word) {
   return &fn->words.items[word];
 }

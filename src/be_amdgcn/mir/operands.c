@@ -154,7 +154,7 @@ static MirWord moved(Fitter *f, MirInst *user, MirWord word, MirBank bank) {
   const MirInst *def = mir_info(fn, word)->def;
   uint32_t block = user->block;
   for (uint32_t loop;
-       !mir_is_register(word) && (loop = mir_block(fn, block)->loop) != MIR_NO_BLOCK;) {
+       !mir_may_change(word) && (loop = mir_block(fn, block)->loop) != MIR_NO_BLOCK;) {
     if (def && mir_loop_has(fn, loop, def->block)) break;
     block = mir_block(fn, loop)->preheader;
   }
@@ -165,7 +165,7 @@ static MirWord moved(Fitter *f, MirInst *user, MirWord word, MirBank bank) {
       f->hoisted[block][bank]++;
   }
   uint64_t *slot = map_slot(fn->arena, &f->moved, move_key(block, bank, word));
-  if (*slot && !mir_is_register(word)) return (MirWord)*slot;
+  if (*slot && !mir_may_change(word)) return (MirWord)*slot;
   MirWord result = (MirWord)(*slot = mir_word(fn, bank));
   mir_insert(fn, block, block == user->block ? user : mir_block(fn, block)->logical_end,
              mir_new_unary(fn, MIR_COPY, (MirOperand){&result, 1}, (MirOperand){&word, 1}));

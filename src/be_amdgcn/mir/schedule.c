@@ -71,7 +71,7 @@ static bool is_fixed(const MirInst *inst) {
       inst->hw.op == AMD_S_SENDMSG_RTN_B64)
     return true;
   return inst->hw.op == MIR_COPY && !is_vcc_copy(inst) &&
-         (mir_is_register(inst->words[0]) || mir_is_register(*mir_words(inst, MIR_S0)));
+         (mir_is_register(inst->words[0]) || mir_may_change(*mir_words(inst, MIR_S0)));
 }
 
 static void make_nodes(Scheduler *s, MirInst *first, const MirInst *end) {

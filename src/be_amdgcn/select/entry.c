@@ -139,8 +139,11 @@ static Value kernel_special(Selector *s, uint8_t which) {
     uint32_t offset = layout.hidden + AMD_HIDDEN_GROUP_SIZE + 2 * axis;
     return select_field(s, argument_word(s, offset / 4), offset % 4 * 8, 16, false);
   }
-  Value id = select_word(s->inputs.group[axis] = mir_word(s->fn, MIR_SCALAR));
-  return s->chip == AMD_GFX1201 && axis ? select_field(s, id, 16 * (axis - 1), 16, false) : id;
+  kernel_of(s)->inputs |= (AMD_INPUT_GROUP_X << (axis + 1)) - AMD_INPUT_GROUP_X;
+  if (s->chip != AMD_GFX1201)
+    return select_word(s->inputs.group[axis] = mir_word(s->fn, MIR_SCALAR));
+  Value id = select_registers(amd_entry_registers(s->chip, kernel_of(s)->inputs).group[axis], 1);
+  return axis ? select_field(s, id, 16 * (axis - 1), 16, false) : id;
 }
 
 static Value function_special(Selector *s, uint8_t which) {
@@ -403,8 +406,7 @@ void select_load_inputs(Selector *s) {
   // user's and shift the rest, so there it is always asked for.
   kernel->inputs |=
       AMD_INPUT_KERNARG | AMD_INPUT_GROUP_X | (s->chip == AMD_GFX90A ? AMD_INPUT_SCRATCH : 0);
-  if (s->inputs.group[1] || s->inputs.group[2]) kernel->inputs |= AMD_INPUT_GROUP_Y;
-  if (s->inputs.group[2]) kernel->inputs |= AMD_INPUT_GROUP_Z;
+
   AmdEntryRegisters entry = amd_entry_registers(s->chip, kernel->inputs);
   MirWord to[6] = {s->inputs.kernarg[0], s->inputs.kernarg[1], s->inputs.item};
   MirWord from[6] = {mir_register(entry.kernarg), mir_register(entry.kernarg + 1),

@@ -235,8 +235,8 @@ Value select_stack_address(Selector *s, const IrInst *alloca) {
   uint64_t slack = !s->ir->is_kernel && alignment > 16 ? alignment - 16 : 0;
   s->fn->frame_bytes = (uint32_t)MIN_OF(offset + slack + MIN_OF(alloca->imm, INT32_MAX), INT32_MAX);
   if (s->ir->is_kernel) return select_constant(s, (uint32_t)offset);
-  Value address = select_op2(s, AMD_S_ADD_I32, select_registers(AMD_STACK, 1),
-                             select_constant(s, (uint32_t)(offset + slack)));
+  Value address =
+      select_binary_imm(s, IR_ADD, select_registers(AMD_STACK, 1), (uint32_t)(offset + slack));
   return slack ? select_binary_imm(s, IR_AND, address, (uint32_t)-alignment) : address;
 }
 
