@@ -67,6 +67,7 @@ runtime_sources = []
 subdir('rt/sim')
 subdir('rt/device')
 subdir('rt/cudart')
+subdir('rt/cublas')
 subdir('rt/nvrtc')
 subdir('tools')
 

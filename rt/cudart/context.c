@@ -161,6 +161,13 @@ cudaError_t cudart_enter(Context **context) {
 Context *cudart_current(void) { return thread_context; }
 void cudart_leave(void) { thread_context = NULL; }
 
+const char *__heddle_architecture(int *is_simulated) {
+  Context *context;
+  if (cudart_enter(&context)) return NULL;
+  *is_simulated = context->simulated;
+  return context->device->architecture;
+}
+
 cudaError_t cudaGetDeviceCount(int *count) {
   REQUIRE_VALID(count);
   pthread_once(&opened, open_once);

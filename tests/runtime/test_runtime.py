@@ -47,6 +47,28 @@ def test_textures(tmp_path):
         assert run(program, env=SIM | {"HEDDLE_TARGET": target}).stdout == "PASS\n"
 
 
+def test_blas(gpu, tmp_path):
+    program = tmp_path / "blas"
+    run(HEDDLE, "-arch=sm_90,gfx942", CASES / "blas.cu", "-lcublas", "-o", program)
+    for target in ("sm_90", "gfx942"):
+        assert run(program, env=SIM | {"HEDDLE_TARGET": target}).stdout == "PASS\n"
+
+    # On a GPU the calls go to NVIDIA's library, which this stands for, under its own header.
+    (tmp_path / "vendor.cpp").write_text(
+        "#include <cublas_v2.h>\n#include <cstdio>\n"
+        "cublasStatus_t cublasCreate(cublasHandle_t *h) { *h = cublasHandle_t(77); return {}; }\n"
+        "cublasStatus_t cublasSgemm(cublasHandle_t h, cublasOperation_t, cublasOperation_t,\n"
+        "    int m, int, int, const float *alpha, const float *, int, const float *, int,\n"
+        "    const float *, float *, int ldc) {\n"
+        '  printf("%ld %d %g %d\\n", long(h), m, *alpha, ldc); return {};\n'
+        "}\n"
+    )
+    flags = ["-shared", "-fPIC", "-I/usr/local/cuda/include", "-olibcublas.so.13"]
+    run("g++", *flags, "vendor.cpp", cwd=tmp_path)
+    gpu["LD_LIBRARY_PATH"] = f"{tmp_path}:{gpu['LD_LIBRARY_PATH']}"
+    assert run(program, env=gpu, status=1).stdout.startswith("77 70 2 72\n")
+
+
 def test_warps_that_repeat_each_other_all_load_before_any_stores(tmp_path):
     (tmp_path / "k.cu").write_text(
         "__global__ void k(int *x) { x[threadIdx.x] += 5; }\n"

@@ -114,7 +114,7 @@ void process_run(Words command); // fails if it does
 // ---- The toolkit (toolkit.c) ----
 
 typedef struct Toolkit {
-  const char *root, *include, *libraries, *nvrtc, *programs;
+  const char *root, *include, *libraries, *nvrtc, *cublas, *programs;
 } Toolkit;
 
 const Toolkit *toolkit(void);

@@ -100,6 +100,7 @@ void link_inputs(const Options *options, Words inputs, const char *output) {
     words_push(&command, linked);
   // Ours comes first, so that a makefile's -L for NVIDIA's toolkit cannot hide it.
   words_push(&command, format("-L%s", toolkit()->libraries));
+  if (words_have(inputs, "-lcublas")) WORDS_ADD(&command, "-L", toolkit()->cublas);
   if (words_have(inputs, "-lnvrtc"))
     WORDS_ADD(&command, "-L", toolkit()->nvrtc, "-Xlinker", "-rpath", "-Xlinker", toolkit()->nvrtc);
   EACH(folder, options->library_paths) words_push(&command, format("-L%s", folder));

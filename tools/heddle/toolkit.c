@@ -14,6 +14,7 @@ const Toolkit *toolkit(void) {
   if (file_exists(format("%s/rt/cudart", folder))) { // the build tree
     found = (Toolkit){folder, format("%s/include", folder), format("%s/rt/cudart", folder)};
     found.nvrtc = format("%s/rt/nvrtc", folder);
+    found.cublas = format("%s/rt/cublas", folder);
     found.programs = found.libraries;
     return &found;
   }
@@ -21,7 +22,7 @@ const Toolkit *toolkit(void) {
              *root = realpath(expected, NULL);
   if (!root) fail("cannot find Heddle's toolkit at '%s': %s", expected, strerror(errno));
   found = (Toolkit){root, format("%s/include", root), format("%s/lib64", root)};
-  found.nvrtc = found.libraries;
+  found.nvrtc = found.cublas = found.libraries;
   found.programs = format("%s/bin", root);
   return &found;
 }

@@ -247,7 +247,7 @@ cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable);
 cudaError_t cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream);
 cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream);
 
-// ---- Called by the code that Heddle generates ----
+// ---- Called by the code that Heddle generates, and by its libraries ----
 
 struct __heddle_unit;
 void __heddle_register(const struct __heddle_unit *unit);
@@ -255,6 +255,7 @@ void __heddle_unregister(const struct __heddle_unit *unit);
 void *__heddle_managed_address(const volatile void *shadow);
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t sharedSize __HEDDLE_OR(0),
                                      __HEDDLE_STREAM);
+const char *__heddle_architecture(int *isSimulated); // of the thread's device; null if it has none
 void __heddle_launch(const void *kernel, void **arguments);
 __attribute__((noreturn)) void __heddle_device_only(const char *function);
 
