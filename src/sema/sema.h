@@ -19,6 +19,7 @@ typedef struct Context {
   Body *body;            // the statements' state
   const Type *this_type; // what `this` points to, or null
   bool is_unevaluated;   // in sizeof, decltype and the like
+  bool ignores_access;   // in the name of a member that is defined outside its class
   bool is_constant;      // must be a constant, so host functions may be named
   bool is_quiet;         // an error is a substitution failure, and is not reported
   bool is_muted;         // no error is reported, since this may be host code that cannot be read

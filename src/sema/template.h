@@ -19,6 +19,9 @@ Decl *template_deduce_conversion(Sema *sema, Decl *template, const Type *target,
 // 0. `argument_count` leaves out the object, and is UINT32_MAX when there is no call.
 int template_compare(Sema *sema, Decl *first, Decl *second, uint32_t argument_count);
 
+// The same for two functions that are no templates, by their requires-clauses.
+int template_compare_constraints(Sema *sema, const Decl *first, const Decl *second);
+
 // Replaces the `auto`, `decltype(auto)` or class template name in `type`, given the initialiser:
 // one expression or EXPR_BRACES, or the arguments in parentheses.
 const Type *template_deduce_placeholder(Sema *sema, const Type *type, ExprList arguments,

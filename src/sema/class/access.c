@@ -127,7 +127,12 @@ void sema_check_access(Sema *sema, const Decl *member, const Type *naming_class,
   while (member->kind == DECL_FIELD && member->parent->record.is_anonymous)
     member = class_anonymous_holder(sema, member->parent);
   if (member->kind == DECL_FUNCTION && member->function.inherited) naming_class = NULL;
-  if (!decl_is_member(member)) return;
+  // What is neither in a body nor a substitution is checked by the host compiler, which knows in
+  // whose context each part of a declaration stands.
+  const Context *context = &sema->context;
+  if (!decl_is_member(member) || context->ignores_access ||
+      (!context->function && !context->is_quiet))
+    return;
   const Decl *naming = naming_class ? naming_class->decl : member->parent;
   if (naming == member->parent && member->access == ACCESS_PUBLIC) return;
   BasePath path = {0};

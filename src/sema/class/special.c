@@ -236,7 +236,7 @@ void class_inherit_constructors(Sema *sema, Decl *class, Decl *base, Loc loc) {
     Decl *constructor = found.decls[i];
     Special special = decl_function(constructor)->function.special;
     if (special == SPECIAL_COPY_CONSTRUCTOR || special == SPECIAL_MOVE_CONSTRUCTOR) continue;
-    if (constructor->kind == DECL_FUNCTION && !constructor->type->count) continue;
+
     Decl *inherited = constructor->kind == DECL_TEMPLATE
                           ? template_inherit_constructor(sema, class, constructor)
                           : class_inherited_constructor(sema, class, constructor);

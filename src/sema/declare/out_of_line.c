@@ -16,7 +16,10 @@ static Decl *written_owner(Sema *sema, const Skimmed *item) {
   const Token *end = item->name_last - 1;
   if (end->kind == TOKEN_TEMPLATE) end--;
   if (end == item->name_first) return sema->global;
-  return name_owner(sema, sema_parse_range(sema, PHRASE_NAME, item->name_first, end));
+  sema->context.ignores_access = true;
+  Decl *owner = name_owner(sema, sema_parse_range(sema, PHRASE_NAME, item->name_first, end));
+  sema->context.ignores_access = false;
+  return owner;
 }
 
 // The headers of a class template's member repeat the parameters of the classes around it,

@@ -116,8 +116,11 @@ static Decl *mentioned(Sema *sema, const Syntax *tag, uint32_t words) {
 }
 
 Decl *tag_declare(Sema *sema, const Syntax *tag, uint32_t words) {
-  if (!tag->right && (!(tag->flags & SYNTAX_STANDS_ALONE) || words & SAYS_FRIEND))
-    return mentioned(sema, tag, words);
+  // `new struct S;` and `using T = struct S;` only look like declarations of S.
+  TokenKind before = tag->token > sema->tokens ? tag->token[-1].kind : TOKEN_END;
+  bool stands_alone =
+      tag->flags & SYNTAX_STANDS_ALONE && before != TOKEN_NEW && before != TOKEN_ASSIGN;
+  if (!tag->right && (!stands_alone || words & SAYS_FRIEND)) return mentioned(sema, tag, words);
   Scope *scope = sema->context.scope;
   // Each declarator after the definition parses it again, as does each enumerator.
   Decl *decl = scope_declared_at(sema, scope, tag->token);

@@ -22,12 +22,34 @@ static Decl *choose_allocator(Sema *sema, Found found, ExprList arguments, Loc l
   return best->function;
 }
 
+// The one that takes only the pointer or, failing that, the pointer and the size. May be null.
+static Decl *usual_deallocator(Sema *sema, Found found) {
+  Decl *sized = NULL;
+  for (uint32_t i = 0; i < found.count; i++) {
+    Decl *function = found.decls[i];
+    if (function->kind != DECL_FUNCTION) continue;
+    if (function->type->count == 1) return function;
+    if (function->type->count == 2 && function->type->items[1] == type_size_t(sema))
+      sized = function;
+  }
+  return sized;
+}
+
 // The Itanium ABI keeps an array's length before it, if `delete[]` will need that.
-static uint64_t cookie_size(Sema *sema, const Type *element, const Decl *allocator) {
+static uint64_t cookie_size(Sema *sema, const Syntax *syntax, const Type *element,
+                            const Decl *allocator) {
   const Type *type = allocator->type;
   bool only_places = !decl_is_member(allocator) && type->count == 2 &&
                      type->items[1] == type_pointer(sema, type_basic(sema, TYPE_VOID));
-  return only_places || !type_needs_destruction(element)
+  if (only_places) return 0;
+  const Type *class = type_without_extents(element);
+  Found own =
+      type_is_class(class) && !(syntax->flags & SYNTAX_IS_GLOBAL)
+          ? sema_lookup_in(sema, class->decl, ATOM_OPERATOR_DELETE_ARRAY, syntax_loc(syntax))
+          : (Found){0};
+  const Decl *deallocator = usual_deallocator(sema, own);
+  bool takes_size = deallocator && deallocator->type->count == 2;
+  return !takes_size && !type_needs_destruction(element)
              ? 0
              : MAX_OF(8, layout_alignment(sema, element));
 }
@@ -70,6 +92,13 @@ Expr *expr_check_new(Sema *sema, const Syntax *syntax) {
   ExprList arguments = syntax->right ? expr_check_initializer(sema, syntax->right) : (ExprList){0};
   InitStyle style = syntax->right ? INIT_DIRECT : INIT_DEFAULT;
   if (type->has_placeholder) type = template_deduce_placeholder(sema, type, arguments, true, loc);
+  if (!is_array && type->kind == TYPE_ARRAY) { // by way of a typedef
+    Syntax *resolved = type->other ? syntax_new(sema->arena, SYNTAX_RESOLVED, syntax->token) : NULL;
+    if (resolved) resolved->meaning = type->other;
+    is_array = true;
+    bound = resolved;
+    type = type->target;
+  }
   if (type_is_reference(type) || type->kind == TYPE_FUNCTION)
     sema_error(sema, loc, "cannot allocate an object of type %T", type);
   sema_require_complete(sema, type, loc);
@@ -87,7 +116,7 @@ Expr *expr_check_new(Sema *sema, const Syntax *syntax) {
     length = initialize_elements(sema, result, type, bound, style, arguments);
     result->is_array = true;
     result->third = expr_bound(sema, length);
-    result->bits = cookie_size(sema, type, allocator);
+    result->bits = cookie_size(sema, syntax, type, allocator);
     request.items[0] = size_operation(
         sema, TOKEN_PLUS, size_operation(sema, TOKEN_STAR, result->third, layout_size(sema, type)),
         result->bits);
@@ -97,20 +126,6 @@ Expr *expr_check_new(Sema *sema, const Syntax *syntax) {
   if (result->right && result->right->kind == EXPR_UNINITIALIZED) result->right = NULL;
   result->left = expr_call_function(sema, allocator, NULL, request, loc);
   return length ? expr_let(sema, length, result) : result;
-}
-
-// The one that takes only the pointer or, failing that, the pointer and the size.
-static Decl *usual_deallocator(Sema *sema, Found found, Loc loc) {
-  Decl *sized = NULL;
-  for (uint32_t i = 0; i < found.count; i++) {
-    Decl *function = found.decls[i];
-    if (function->kind != DECL_FUNCTION) continue;
-    if (function->type->count == 1) return function;
-    if (function->type->count == 2 && function->type->items[1] == type_size_t(sema))
-      sized = function;
-  }
-  if (!sized) sema_error(sema, loc, "no %N takes just the pointer", found.decls[0]->name);
-  return sized;
 }
 
 static bool is_object_pointer(const Type *type) {
@@ -133,7 +148,8 @@ Expr *expr_check_delete(Sema *sema, const Syntax *syntax) {
   }
   Found found = allocation_functions(
       sema, syntax, type, result->is_array ? ATOM_OPERATOR_DELETE_ARRAY : ATOM_OPERATOR_DELETE);
-  result->decl = usual_deallocator(sema, found, loc);
+  result->decl = usual_deallocator(sema, found);
+  if (!result->decl) sema_error(sema, loc, "no %N takes just the pointer", found.decls[0]->name);
   if (decl_is_member(result->decl)) sema_check_access(sema, result->decl, found.naming_class, loc);
   sema_use_function(sema, result->decl, loc);
   return result;

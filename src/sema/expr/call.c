@@ -204,9 +204,10 @@ static Expr *destroy(Sema *sema, const Syntax *member, ExprList arguments) {
   Expr *object = expr_materialized(sema, expr_member_object(sema, member));
   if (arguments.count) sema_error(sema, loc, "a destructor takes no arguments");
   const Type *type = object->type;
-  if (named && !(type_is_class(type) && named->kind == SYNTAX_NAME && !named->arguments &&
-                 named->name == type->decl->name))
-    type = sema_type(sema, named);
+  bool may_be_member =
+      named && type_is_class(type) && named->kind == SYNTAX_NAME && !named->arguments;
+  const Term *inner = may_be_member ? sema_lookup_in_object(sema, type, named).term : NULL;
+  if (named) type = inner && term_is_type(inner) ? inner : sema_type(sema, named);
   if (!type_is_same_or_derived(sema, object->type, type) ||
       !(type_is_class(type) || type_is_scalar(type)))
     sema_error(sema, loc, "an object of type %T has no destructor of %T", object->type, type);
@@ -225,7 +226,7 @@ static Expr *destroy(Sema *sema, const Syntax *member, ExprList arguments) {
 Expr *expr_check_call(Sema *sema, const Syntax *call) {
   const Syntax *callee = call->left;
   if (callee->kind == SYNTAX_NAME) {
-    Found found = sema_lookup(sema, callee);
+    Found found = expr_lookup(sema, callee);
     return call_found(sema, found, callee, expr_check_list(sema, call->right), call->token);
   }
   if (callee->kind == SYNTAX_MEMBER && callee->right->name == ATOM_DESTRUCTOR)

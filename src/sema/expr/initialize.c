@@ -85,7 +85,8 @@ Expr *expr_converted_constant(Sema *sema, Expr *expr, const Type *type) {
   Expr *converted = expr_converted(sema, expr, type);
   if (type_is_reference(type)) return converted;
   Step step = conversion_find(sema, expr, type, 0).step;
-  if (step >= STEP_TO_VOID_POINTER && !type_is_class(type))
+  if ((step >= STEP_TO_VOID_POINTER || (step == STEP_NULL && expr->is_null_literal)) &&
+      !type_is_class(type))
     sema_error(sema, expr->loc, "a constant of type %s cannot be converted to %T here",
                expr_describe(sema, expr), type);
   check_narrowing(sema, expr, type, true);

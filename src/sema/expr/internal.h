@@ -71,6 +71,7 @@ Expr *expr_check_literal(Sema *sema, const Syntax *syntax);
 Expr *expr_function_name(Sema *sema, const Syntax *name); // __func__ and its kind, or null
 
 // name.c
+Found expr_lookup(Sema *sema, const Syntax *name);
 Expr *expr_check_name(Sema *sema, const Syntax *name);
 Expr *expr_of_found(Sema *sema, Found found, const Syntax *name);
 Expr *expr_entity(Sema *sema, Decl *entity, Loc loc); // a variable or binding, never captured

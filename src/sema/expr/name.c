@@ -73,8 +73,10 @@ Expr *expr_picked_overload(Sema *sema, const Expr *set, Decl *function) {
     sema_check_access(sema, function->template ? function->template : function,
                       overloads->found.naming_class, set->loc);
   Expr *named = expr_function(sema, function, set->loc);
-  if (!function->function.has_this)
-    return overloads->is_address ? expr_address(sema, named) : named;
+  if (!function->function.has_this) {
+    if (overloads->is_address) named = expr_address(sema, named);
+    return set->left ? expr_after(sema, set->left, named) : named;
+  }
   if (!overloads->is_address || set->left || !overloads->name->qualifier)
     sema_error(sema, set->loc,
                "the member function %D must be called, or have its address taken as '&Class::name'",
@@ -162,13 +164,9 @@ Expr *expr_of_found(Sema *sema, Found found, const Syntax *name) {
                                                     : "a template");
 }
 
-Expr *expr_check_name(Sema *sema, const Syntax *name) {
-  return expr_of_found(sema, sema_lookup(sema, name), name);
-}
-
-// The conversion functions that `operator T` names.
-static Found named_conversions(Sema *sema, const Type *class, const Syntax *name) {
-  Found all = sema_lookup_in_object(sema, class, name);
+// Lookup gives every conversion function for `operator T`. This keeps those that it names.
+static Found named_conversions(Sema *sema, Found all, const Syntax *name) {
+  if (name->name != ATOM_CONVERSION) return all;
   const Type *target = sema_type(sema, name->named_type);
   DeclList plain = {0}, deduced = {0};
   for (uint32_t i = 0; i < all.count; i++) {
@@ -183,6 +181,14 @@ static Found named_conversions(Sema *sema, const Type *class, const Syntax *name
   return (Found){plain.items, plain.count, all.naming_class};
 }
 
+Found expr_lookup(Sema *sema, const Syntax *name) {
+  return named_conversions(sema, sema_lookup(sema, name), name);
+}
+
+Expr *expr_check_name(Sema *sema, const Syntax *name) {
+  return expr_of_found(sema, expr_lookup(sema, name), name);
+}
+
 Expr *expr_member(Sema *sema, Expr *object, const Syntax *name) {
   Loc loc = syntax_loc(name);
   const Type *class = object->type->unqualified;
@@ -192,8 +198,7 @@ Expr *expr_member(Sema *sema, Expr *object, const Syntax *name) {
                                                                            : "");
   if (!sema_open_class(sema, class->decl, loc)) sema_require_complete(sema, class, loc);
   sema_complete_type(sema, class, loc);
-  Found found = name->name == ATOM_CONVERSION ? named_conversions(sema, class, name)
-                                              : sema_lookup_in_object(sema, class, name);
+  Found found = named_conversions(sema, sema_lookup_in_object(sema, class, name), name);
   if (!found.count) sema_undeclared(sema, name, class->decl);
   Decl *member = found.decls[0];
   if (decl_function(member)) return expr_overload_set(sema, found, name, object);
@@ -219,7 +224,7 @@ Expr *expr_check_address(Sema *sema, const Syntax *unary) {
   const Syntax *name = unary->left;
   Expr *operand;
   if (name->kind == SYNTAX_NAME) {
-    Found found = sema_lookup(sema, name);
+    Found found = expr_lookup(sema, name);
     Decl *field = found.count ? found.decls[0] : NULL;
     if (field && field->kind == DECL_FIELD && name->qualifier) {
       sema_check_access(sema, field, found.naming_class, syntax_loc(name));

@@ -83,14 +83,22 @@ static Expr *overloaded(Sema *sema, TokenKind op, Expr **operands, uint32_t coun
     return NULL;
   Resolution resolution = {sema, at->loc, NULL, expr_list_of(operands, count), .is_operator = true};
   add_user_operators(&resolution, op, at);
-  if (sema->standard >= 20 && (token_is_comparison(op) || op == TOKEN_SPACESHIP))
+  uint32_t unreversed_count = 0;
+  if (sema->standard >= 20 && (token_is_comparison(op) || op == TOKEN_SPACESHIP)) {
+    if (op == TOKEN_EQUAL) unreversed_count = resolution.viable.count;
     add_rewritten(&resolution, op, at);
+    if (unreversed_count == resolution.viable.count) unreversed_count = 0;
+  }
   bool is_always_built_in =
       op == TOKEN_COMMA || op == TOKEN_ARROW_STAR || (op == TOKEN_AMP && count == 1);
   if (!resolution.viable.count && (is_always_built_in || !has_class)) return NULL;
   if (!is_always_built_in && op != TOKEN_ASSIGN && op != TOKEN_ARROW)
     overload_add_builtins(&resolution, op);
   Candidate *best = overload_best(&resolution);
+  if (!best && unreversed_count) { // as in GCC, what C++17 accepted is not made ambiguous
+    resolution.viable.count = unreversed_count;
+    best = overload_best(&resolution);
+  }
   if (!best) overload_fail(&resolution, atom_text(sema->compilation, syntax_operator_name(op)));
   if (best->function) return call_best(sema, best, op, resolution.arguments, at);
   for (uint32_t i = 0; i < count; i++) {

@@ -288,8 +288,8 @@ static int break_tie(Sema *sema, const Candidate *a, const Candidate *b) {
                      : a->argument_count < b->argument_count ? a->argument_count
                                                              : b->argument_count;
     order = template_compare(sema, a->found, b->found, count);
-  } else if (!a_is_template) {
-    order = (x->constraint != NULL) - (y->constraint != NULL);
+  } else if (!a_is_template && (x->constraint || y->constraint)) {
+    order = template_compare_constraints(sema, a->function, b->function);
   }
   if (!order) order = !x->inherited - !y->inherited;
   if (!order) order = b->is_rewritten - a->is_rewritten;

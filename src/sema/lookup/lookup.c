@@ -133,7 +133,13 @@ typedef struct MemberQuery {
 
 static Found find_own_member(Sema *sema, Decl *class, const MemberQuery *query) {
   Atom name = query->name;
-  if (name == class->name) return (Found){arena_copy(sema->arena, &class, sizeof class), 1};
+  if (name == class->name) { // as in C, a field may have its class's name
+    const Outline *outline = query->wanted == WANT_ANYTHING ? scope_outline(class->scope) : NULL;
+    const Skimmed *item = outline ? map_get_pointer(&outline->by_name, name) : NULL;
+    if (!item || item->kind != SKIM_DECLARATOR ||
+        item->flags & (SKIM_HAS_PARAMETERS | SKIM_IS_FRIEND) || !skimmed_is_found_by_name(item))
+      return (Found){arena_copy(sema->arena, &class, sizeof class), 1};
+  }
   if (class_is_special_name(name)) class_settle_specials(sema, class, name, query->loc);
   Found found =
       find_with_inline(sema, class->scope, name, query->position, query->wanted, query->loc);

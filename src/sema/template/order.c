@@ -94,6 +94,10 @@ int template_compare(Sema *sema, Decl *first, Decl *second, uint32_t argument_co
   return constraints_compare(sema, constrained(first), constrained(second));
 }
 
+int template_compare_constraints(Sema *sema, const Decl *first, const Decl *second) {
+  return constraints_compare(sema, (Constrained){NULL, first}, (Constrained){NULL, second});
+}
+
 // ---- Partial specialisations ----
 
 typedef struct Fit {

@@ -25,3 +25,6 @@ here __FILE__ __INCLUDE_LEVEL__
 */ define late 1
 late
 #
+#define pair(a, b) a,\
+  b
+pair(1, 2)

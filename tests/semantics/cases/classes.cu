@@ -116,3 +116,23 @@ namespace chained_methods {
 struct S { int v = 0; HD S &add(int n) { return v = v * 10 + n, *this; } HD S copy() const { return *this; } };
 TEST { int n = one; see(S().add(n++).add(n++).copy().add(n++).v); }
 }
+namespace private_classes_defined_outside {
+class Outer { struct In; public: HD static int get(); }; struct Outer::In { HD int f(); }; HD int Outer::In::f() { return 3; } HD int Outer::get() { return In().f(); }
+TEST { see(Outer::get()); }
+}
+namespace habits_of_c {
+struct value { int value; }; typedef int Row[3];
+TEST { struct value *v = new struct value; v->value = one; int *row = new Row; row[2] = 4; see(v->value, row[2]); delete v; delete[] row; }
+}
+namespace inherited_default_constructor {
+struct B { int v; HD B() : v(5) {} }; struct D : B { using B::B; HD D(void *) {} };
+TEST { D d; see(d.v); }
+}
+namespace sized_array_deletion {
+struct S { long v; HD static void *operator new[](size_t n) { size_t *p = (size_t *)malloc(n + 16); return *p = n, p + 2; } HD static void operator delete[](void *at, size_t n) { ((size_t *)at)[-1] = n; } };
+TEST { S *s = new S[3 * one]; size_t *header = (size_t *)s - 3; delete[] s; see(header[0], header[1]); free(header); }
+}
+namespace named_conversion_functions {
+struct S { HD operator int() { return 1; } template <class T> HD operator T() { return 2; } HD int both() { return operator int() * 10 + operator float(); } HD static int f() { return 3; } HD static int f(int); }; HD S made(Log &see) { return see(9), S(); }
+TEST { int (S::*m)() = &S::operator int; int (*p)() = &made(see).f; see(S().both(), (S().*m)(), p()); }
+}
