@@ -63,6 +63,19 @@ import('pkgconfig').generate(libheddle,
 heddle_dep = declare_dependency(link_with: libheddle, include_directories: 'include')
 meson.override_dependency('heddle', heddle_dep)
 
+# What a backend outside the tree compiles and links against. The library has no global state, so a
+# backend's own copy of these functions works on the compiler's data.
+backend_headers = get_option('includedir') / 'heddle-backend'
+install_headers('include/heddle_backend.h', install_dir: backend_headers)
+install_headers(base_headers, install_dir: backend_headers / 'base')
+install_headers(ir_headers, install_dir: backend_headers / 'ir')
+import('pkgconfig').generate(
+  static_library('heddle-backend',
+    objects: heddle_core.extract_objects(base_sources + ir_sources), install: true),
+  subdirs: ['.', 'heddle-backend'],
+  libraries: '-lm',
+  description: 'The IR of Heddle, for writing a backend')
+
 runtime_sources = []
 subdir('rt/sim')
 subdir('rt/device')

@@ -39,7 +39,11 @@ typedef enum HeddleOutput {
   HEDDLE_OUTPUT_AST,
   HEDDLE_OUTPUT_TOKENS,
   HEDDLE_OUTPUT_PREPROCESSED,
+  HEDDLE_OUTPUT_REPORT, // an HTML page of the source, the IR after each pass and the assembly
 } HeddleOutput;
+
+// A backend from outside the library; see heddle_backend.h.
+typedef struct HeddleBackend HeddleBackend;
 
 // Members left zero have their defaults. Nothing is used after the call returns.
 typedef struct HeddleJob {
@@ -73,6 +77,8 @@ typedef struct HeddleJob {
 
   // See "Whole programs" below.
   const char *host_assembly;
+
+  const HeddleBackend *backend; // takes the place of `target`
 } HeddleJob;
 
 // ---- Results ----

@@ -1,5 +1,6 @@
 // A job being run, which then serves as its result.
 #pragma once
+#include "api/report.h"
 #include "heddle.h"
 #include "host/embed.h"
 #include "ir/target.h"
@@ -35,6 +36,7 @@ struct HeddleResult {
   const Target *target;
   HeddleStatus status;
   Text output, log;
+  Report *report;  // null unless the output is to be one
   HostImage image; // the output again, with its symbols
   VEC(HeddleDiagnostic) diagnostics;
   Strings lowered_names, dependencies;

@@ -5,4 +5,5 @@ library_sources += files(
   'inputs.c',
   'options.c',
   'pipeline.c',
+  'report.c',
 )

@@ -1,5 +1,6 @@
 // The pipeline: sources to one IR module, the optimiser, and the target's backend.
 #include "api/job.h"
+#include "heddle_backend.h"
 #include "ir/text.h"
 #include "ptx/lower/lower.h"
 
@@ -26,6 +27,10 @@ static void observe(void *user, const OptEvent *event) {
   HeddleResult *result = user;
   result->pass_times[event->pass].nanoseconds += event->nanoseconds;
   result->pass_times[event->pass].runs++;
+  if (result->report && event->changed)
+    report_stage(result->report, event->fn,
+                 arena_format(&result->compilation.arena, "after %s (%u)",
+                              opt_passes[event->pass].name, event->number));
   if (!result->settings.prints_after[event->pass]) return;
   text_format(&result->log, "// %u: %s after %s%s\n", event->number,
               atom_text(&result->compilation, event->fn->name), opt_passes[event->pass].name,
@@ -36,7 +41,10 @@ static void observe(void *user, const OptEvent *event) {
 static void optimise(HeddleResult *result, IrModule *module) {
   const Settings *settings = &result->settings;
   OptOptions options = settings->optimiser;
-  if (settings->times_passes || memchr(settings->prints_after, true, OPT_PASS_COUNT))
+  VEC_EACH (fn, module->functions)
+    if (result->report && (*fn)->blocks.count) report_stage(result->report, *fn, "before any pass");
+  if (result->report || settings->times_passes ||
+      memchr(settings->prints_after, true, OPT_PASS_COUNT))
     options.observe = observe, options.user = result;
   opt_run_pipeline(module, result->target, &options);
   if (!settings->times_passes) return;
@@ -92,9 +100,13 @@ static void describe_resources(HeddleResult *result, const BackendOutput *output
 }
 
 static void choose_target(HeddleResult *result) {
-  const char *name = result->job.target;
+  const HeddleBackend *outside = result->job.backend;
+  if (outside && strcmp(outside->version, HEDDLE_VERSION) != 0)
+    api_refuse(result, "the backend was built for Heddle %s, and this is %s", outside->version,
+               HEDDLE_VERSION);
+  const char *name = outside ? outside->target.name : result->job.target;
   if (!name) api_refuse(result, "the job names no target");
-  result->target = api_find_target(name);
+  result->target = outside ? &outside->target : api_find_target(name);
   if (!result->target) api_refuse(result, "unknown target '%s'", name);
   result->image.target = arena_string(&result->compilation.arena, name, strlen(name));
   result->image.architecture = result->target->name;
@@ -137,13 +149,22 @@ static void run_stages(HeddleResult *result) {
   options.assembly = job->output == HEDDLE_OUTPUT_ASSEMBLY;
   BackendOutput output = {.image = result->output};
   result->target->backend->emit(module, result->target, &options, &output);
-  result->output = output.image;
+  result->output = result->report ? (Text){&compilation->arena} : output.image;
+  if (result->report) report_write(result->report, result->target->name, &output, &result->output);
   describe_resources(result, &output);
 }
 
 void api_compile(HeddleResult *result) {
   choose_target(result);
   if (!result->job.source_count) api_refuse(result, "the job has no source");
+  if (result->job.output == HEDDLE_OUTPUT_REPORT) {
+    result->report = ARENA_NEW(&result->compilation.arena, Report);
+    result->report->compilation = &result->compilation;
+    result->job.output = HEDDLE_OUTPUT_ASSEMBLY;
+    result->settings.backend.line_info = true;
+  }
+  // The cache's key covers neither of these.
+  if (result->report || result->job.backend) result->settings.cache_folder = NULL;
   if (result->job.output > HEDDLE_OUTPUT_PREPROCESSED) api_refuse(result, "unknown kind of output");
   if (result->settings.cache_folder && api_cache_load(result)) return;
   run_stages(result);

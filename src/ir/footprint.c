@@ -47,8 +47,9 @@ const IrType *ir_service_signature(const char *name) {
 
 static void report_undefined(Compilation *compilation, Loc loc, const char *kind,
                              const char *name) {
-  diag_error(compilation, loc, "the device %s '%s' is used but not defined", kind, name);
-  diag_note(compilation, loc, "a definition in another file needs -rdc=true");
+  diag_error(compilation, loc,
+             "the device %s '%s' is used, but not defined here or in a file linked under -rdc=true",
+             kind, name);
 }
 
 void ir_require_definitions(const IrModule *module) {

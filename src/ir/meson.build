@@ -1,4 +1,4 @@
-library_sources += files(
+ir_sources = files(
   'build.c',
   'dominators.c',
   'eval.c',
@@ -19,3 +19,8 @@ library_sources += files(
   'value.c',
   'verify.c',
 )
+library_sources += ir_sources
+
+# Installed, for backends outside the tree.
+ir_headers = files('analysis.h', 'build.h', 'eval.h', 'footprint.h', 'ir.h', 'matrix.h', 'op.h',
+  'ops.def', 'ssa.h', 'target.h', 'text.h', 'type.h')

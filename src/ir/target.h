@@ -2,7 +2,7 @@
 #pragma once
 #include "ir/ir.h"
 
-typedef enum TargetFamily { TARGET_PTX, TARGET_AMDGCN, TARGET_SYSTOLIC } TargetFamily;
+typedef enum TargetFamily { TARGET_PTX, TARGET_AMDGCN, TARGET_SYSTOLIC, TARGET_OTHER } TargetFamily;
 
 typedef struct Target Target;
 

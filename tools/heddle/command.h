@@ -63,7 +63,8 @@ typedef struct Options {
   Mode mode;
   const char *emit;
   Words inputs; // files, and in their places among them what is for the linker
-  const char *output, *output_folder, *language, *device_image;
+  const char *output, *output_folder, *language, *device_image, *report;
+  const HeddleBackend *backend;
   Words targets;
   Words device; // the library's options
   Words macros; // -D and -U, for both compilers

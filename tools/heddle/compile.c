@@ -194,6 +194,16 @@ static HeddleResult *compile_device_half(const Source *source, const char *targe
   return heddle_needs_host(result) && !heddle_status(result) ? result : device_check(result);
 }
 
+static void write_report(const Source *source, const char *host_assembly) {
+  const Options *options = source->options;
+  if (!options->report || options->dry_run) return;
+  size_t size;
+  const void *page = heddle_output(
+      compile_device_half(source, options->targets.items[0], HEDDLE_OUTPUT_REPORT, host_assembly),
+      &size);
+  file_write(options->report, page, size);
+}
+
 // Device code goes first: it takes a moment, and its errors then come at once.
 static void make_object(Source *source) {
   const Options *options = source->options;
@@ -222,6 +232,7 @@ static void make_object(Source *source) {
     const char *suffix = output ? "ir" : starts_with(target, "gfx") ? "hsaco" : "ptx";
     file_write(file_temporary(source->input, format(".%s.%s", target, suffix)), image, size);
   }
+  write_report(source, job.host_assembly);
   HeddleResult *unit =
       count ? device_check(heddle_embed(&job, (const HeddleResult **)results, count)) : NULL;
   host_assemble(options, unit, source->input, source->output);
@@ -260,18 +271,21 @@ static void assemble_ptx(const Source *source, const char *target, const void *p
 static void make_device_output(Source *source) {
   const Options *options = source->options;
   const char *target = options->targets.items[0], *architecture = heddle_resolve_target(target);
-  bool is_nvidia = starts_with(architecture, "sm_");
+  bool is_nvidia = !options->backend && starts_with(architecture, "sm_");
   if (options->targets.count > 1 && options->mode != MODE_PREPROCESS)
     fail("output of device code alone takes one target");
   if (options->mode == MODE_PTX && !is_nvidia)
     fail("-ptx needs an NVIDIA target; for %s use -cubin or --emit=asm", target);
   HeddleOutput output = output_of(options);
   HeddleResult *result = compile_device_half(source, target, output, NULL);
+  const char *host_assembly = NULL;
   if (heddle_needs_host(result)) {
     const char *preprocessed = file_temporary(source->input, ".ii");
     preprocess_for_host(source, preprocessed);
-    result = compile_device_half(source, target, output, compile_host_half(source, preprocessed));
+    host_assembly = compile_host_half(source, preprocessed);
+    result = compile_device_half(source, target, output, host_assembly);
   }
+  write_report(source, host_assembly);
   size_t size;
   const void *data = heddle_output(result, &size);
   if (options->mode == MODE_CUBIN && is_nvidia) {

@@ -89,7 +89,8 @@ HeddleJob device_job(const Options *options) {
                      .option_count = words.count - !options->relocatable,
                      .read_file = read_file,
                      .host_macros = host_macros,
-                     .user = (void *)options};
+                     .user = (void *)options,
+                     .backend = options->backend};
 }
 
 // A file is compiled for each target, and again once its templates are known; say things once.

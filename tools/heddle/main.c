@@ -90,6 +90,10 @@ int main(int count, char **words) {
 
   size_t sources = check_inputs(&options);
   bool links = options.mode < MODE_COMPILE;
+  if (options.backend && (options.mode < MODE_CUBIN || options.names_targets))
+    fail("--backend takes -cubin or --emit, and no other target");
+  if (options.report && (sources != 1 || options.targets.count > 1 || options.device_image))
+    fail("--report takes one source and one target");
   if (!links && options.output && sources > 1) fail("-o takes one source unless linking");
   const char *output = links ? output_for(&options, NULL) : NULL;
   Words objects = {0};

@@ -1,6 +1,7 @@
 // Reads nvcc's command line: `--name value`, `--name=value`, the same with a short name, and a
 // one-letter name with its value attached.
 #include <ctype.h>
+#include <dlfcn.h>
 #include <stdio.h>
 
 #include "command.h"
@@ -136,6 +137,12 @@ ACTION(define) {
   }
   *end = 0;
   words_push(&parser->options.macros, macro);
+}
+
+ACTION(backend) {
+  void *library = dlopen(strchr(value, '/') ? value : format("./%s", value), RTLD_NOW);
+  if (library) parser->options.backend = dlsym(library, "heddle_backend");
+  if (!parser->options.backend) fail("cannot load a backend: %s", dlerror());
 }
 
 ACTION(undefine) {
