@@ -57,6 +57,8 @@ typedef struct PtxRegInfo {
   PtxReg leader;      // of the registers that have been merged with it
   VEC(PtxRange) live; // of a leader that takes part in copies; sorted
   uint32_t number;    // in the text, from 1
+  IrBlockId constant_in; // a block on entry to which it holds `constant`, or 0
+  uint64_t constant;
 } PtxRegInfo;
 
 // What the functions of one module share.

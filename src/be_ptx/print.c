@@ -51,6 +51,7 @@ static void print_line(Printer *printer, const PtxLine *line) {
   const PtxReg *regs = code->regs.items + line->regs;
   const char *text = code->text.data + line->text, *end = text + line->length;
   bool is_brace = line->length == 1;
+  for (uint32_t i = 0; i < line->def_count; i++) code->info.items[ptx_leader(code, regs[i])].constant_in = 0;
   print_position(printer, line->loc);
   text_char(&printer->out, '\t');
   for (const char *hole; (hole = memchr(text, PTX_HOLE, (size_t)(end - text))); text = hole + 1) {
@@ -150,8 +151,26 @@ static void print_branch(Printer *printer, IrBlockId id, unsigned taken) {
     guarded |=
         ptx_is_live_into(code, copy->to, succs[!taken]) || reads(&block->copies[!taken], copy->to);
   }
+  if (!guarded && ir_block(code->fn, succs[!taken])->preds.count == 1 && !block->copies[!taken].count)
+    VEC_EACH (copy, block->copies[taken]) {
+      code->info.items[copy->to].constant_in = copy->from.reg ? 0 : succs[!taken];
+      code->info.items[copy->to].constant = copy->from.bits;
+    }
   print_copies(printer, guarded ? guard : (Guard){0}, &block->copies[taken]);
   print_jump(printer, guard, printer->destination[succs[taken]]);
+}
+
+// Constants that a branch has set for the way not taken are often the ones that the block after it
+// would set again, as when a guard skips a loop that starts its sums at zero.
+static void drop_repeated_constants(Printer *printer, IrBlockId id, PtxCopies *copies) {
+  const PtxCode *code = printer->code;
+  uint32_t kept = 0;
+  VEC_EACH (copy, *copies) {
+    const PtxRegInfo *info = &code->info.items[copy->to];
+    if (copy->from.reg || !id || info->constant_in != id || info->constant != copy->from.bits)
+      copies->items[kept++] = *copy;
+  }
+  copies->count = kept;
 }
 
 static void print_block(Printer *printer, IrBlockId id) {
@@ -172,6 +191,7 @@ static void print_block(Printer *printer, IrBlockId id) {
     last |= printer->destination[block->succs[1]] == next;
     print_branch(printer, id, !last);
   }
+  if (block->succ_count == 1) drop_repeated_constants(printer, id, &code->blocks[id].copies[0]);
   print_copies(printer, (Guard){0}, &code->blocks[id].copies[last]);
   IrBlockId to = printer->destination[block->succs[last]];
   if (to != next) print_jump(printer, (Guard){0}, to);

@@ -89,3 +89,10 @@ bool opt_computes_the_same(const IrInst *a, const IrInst *b) {
     if (a->args[i] != b->args[i < 2 ? i ^ crossed : i]) return false;
   return true;
 }
+
+void *opt_grow_zeroed(Arena *arena, void *items, uint32_t *count, size_t needed, size_t item_size) {
+  uint32_t old_count = *count;
+  char *grown = vec_grow(arena, items, count, needed + needed / 8 + 16, item_size);
+  memset(grown + old_count * item_size, 0, (*count - old_count) * item_size);
+  return grown;
+}

@@ -16,6 +16,7 @@ typedef struct OptCallee {
   uint32_t size;       // in instructions; 0 until it has been prepared for inlining
   uint32_t references; // in the whole module, before any inlining
   bool recursive;      // every cycle of calls has at least one such function
+  bool is_simplified;
 } OptCallee;
 
 typedef struct OptRuleIndex OptRuleIndex;
@@ -27,6 +28,10 @@ typedef struct Opt {
   const OptOptions *options;
   const OptCallee *callees; // by function index
   const OptRuleIndex *rules;
+
+  // By value: a hash of each instruction as `simplify` last left it, so that it need not try again.
+  VEC(uint16_t) settled;
+  Arena function_arena;
 
   Arena graph_arena; // holds the two analyses, which last until the graph changes
   IrDominators dominators;
@@ -49,9 +54,26 @@ IrBlockId *opt_dominator_order(Opt *opt);
 
 IrBlockId opt_common_dominator(const IrDominators *tree, IrBlockId a, IrBlockId b);
 
+void *opt_grow_zeroed(Arena *arena, void *items, uint32_t *count, size_t needed, size_t item_size);
+
+// Lengthens an array indexed by value, with zeros, until it has an element for `ref`.
+#define OPT_COVER(arena, vec, ref)                                                                 \
+  ((ref) < (vec).count ? (void)0                                                                   \
+                       : (void)((vec).items = opt_grow_zeroed(arena, (vec).items, &(vec).count,    \
+                                                              (size_t)(ref) + 1, sizeof *(vec).items)))
+
 // For value numbering, of instructions whose operands have been resolved. Wrap flags do not count.
 uint32_t opt_hash(const IrInst *inst);
 bool opt_computes_the_same(const IrInst *a, const IrInst *b);
+
+// Records that `simplify` has nothing to gain from an instruction with this hash, unless something
+// before it changes. Returns whether that was known.
+static inline bool opt_settle(Opt *opt, IrRef ref, uint32_t hash) {
+  OPT_COVER(&opt->function_arena, opt->settled, ref);
+  uint16_t signature = (uint16_t)(hash >> 16 | 1), old = opt->settled.items[ref];
+  opt->settled.items[ref] = signature;
+  return old == signature;
+}
 
 bool opt_has_locals(const IrFunction *fn);
 
@@ -71,12 +93,3 @@ static inline bool opt_is_const(const IrFunction *fn, IrRef ref) {
 // An array with an element for each value or block that the function has now.
 #define OPT_PER_VALUE(opt, T) ARENA_ARRAY((opt)->scratch, T, (opt)->fn->value_count)
 #define OPT_PER_BLOCK(opt, T) ARENA_ARRAY((opt)->scratch, T, (opt)->fn->blocks.count)
-
-// Lengthens an array indexed by value, with zeros, until it has an element for `ref`.
-#define OPT_COVER(arena, vec, ref)                                                                 \
-  do {                                                                                             \
-    if ((ref) < (vec).count) break;                                                                \
-    VEC_RESERVE(arena, vec, (size_t)(ref) + 1);                                                    \
-    memset((vec).items + (vec).count, 0, ((vec).capacity - (vec).count) * sizeof *(vec).items);    \
-    (vec).count = (vec).capacity;                                                                  \
-  } while (0)

@@ -13,6 +13,7 @@ enum {
 typedef struct Inliner {
   IrFunction *fn;
   const IrFunction *callee;
+  bool is_simplified; // the callee
   VEC(IrRef) copy_of; // by the callee's value
   VEC(IrRef) phis;
 } Inliner;
@@ -46,8 +47,12 @@ static void copy_block(Opt *opt, Inliner *in, IrBlockId from, IrBlockId to, IrRe
     IrRef copy = in->copy_of.items[ref] = ir_clone(fn, original);
     IrInst *inst = ir_inst(fn, copy);
     if (inst->op == IR_PHI) VEC_PUSH(opt->scratch, in->phis, copy);
-    for (uint32_t i = 0; inst->op != IR_PHI && i < inst->arg_count; i++)
-      inst->args[i] = copied(in, inst->args[i]);
+    bool is_as_it_was = inst->op != IR_PHI && inst->op != IR_SPECIAL;
+    for (uint32_t i = 0; inst->op != IR_PHI && i < inst->arg_count; i++) {
+      is_as_it_was &= ir_arg_inst(in->callee, original, i)->op != IR_PARAM;
+      inst->args[i] = copied(in, original->args[i]);
+    }
+    if (is_as_it_was && in->is_simplified) opt_settle(opt, copy, opt_hash(inst));
     if (inst->op == IR_ALLOCA)
       ir_place(fn, copy, 0, ir_block(fn, 0)->first);
     else
@@ -91,6 +96,7 @@ static void inline_call(Opt *opt, Inliner *in, IrRef ref) {
   IrFunction *fn = in->fn;
   const IrInst *call = ir_inst(fn, ref);
   const IrFunction *callee = in->callee = ir_callee(fn, call);
+  in->is_simplified = opt->callees[callee->index].is_simplified;
   VEC_RESERVE(opt->scratch, in->copy_of, callee->value_count);
   for (uint32_t i = 0; i < callee->params.count; i++)
     in->copy_of.items[callee->params.items[i].value] = ir_arg(fn, call, i + 1);

@@ -201,7 +201,8 @@ static void start(Pipeline *p, IrModule *module, const Target *target, const Opt
                  .options = options,
                  .callees = p->callees,
                  .rules = opt_index_rules(&p->arena),
-                 .graph_arena = empty};
+                 .function_arena = empty,
+.graph_arena = empty};
   order_functions(p, module);
 }
 
@@ -209,6 +210,8 @@ static void enter(Pipeline *p, IrFunction *fn) {
   arena_clear(&p->opt.graph_arena);
   p->opt.dominators = (IrDominators){0};
   p->opt.loops = (IrLoops){0};
+  arena_clear(&p->opt.function_arena);
+  p->opt.settled.count = 0;
   p->opt.fn = fn;
   p->version++;
 }
@@ -218,10 +221,12 @@ static void allow_inlining(Pipeline *p, const IrFunction *fn) {
   IR_EACH_BLOCK (block, fn)
     IR_EACH_INST (ref, fn, block) size++;
   p->callees[fn->index].size = size;
+  p->callees[fn->index].is_simplified = p->opt.settled.count != 0;
 }
 
 static void finish(Pipeline *p) {
   arena_clear(&p->opt.graph_arena);
+  arena_clear(&p->opt.function_arena);
   arena_clear(&p->arena);
 }
 

@@ -9,6 +9,8 @@ enum { WRAP_FLAGS = IR_NSW | IR_NUW };
 // What a rule's first two operands must be, so that most rules are passed over without matching.
 typedef struct Heads {
   uint8_t ops[2]; // 0 for anything
+  uint8_t low_byte; // of the second, if that is an integer literal
+  bool has_literal, are_equal;
 } Heads;
 
 struct OptRuleIndex {
@@ -52,9 +54,14 @@ const OptRuleIndex *opt_index_rules(Arena *arena) {
     if (!index->end[op]) index->first[op] = (uint16_t)r;
     index->end[op] = (uint16_t)(r + 1);
     at += compares(op);
-    for (unsigned i = 0; i < 2 && *at; i++, at = skip_pattern(at)) {
-      unsigned head = *skip_prefixes(at);
-      index->heads[r].ops[i] = (uint8_t)(head < OPT_X ? head : head >= OPT_C ? IR_CONST : 0);
+    Heads *heads = &index->heads[r];
+    for (unsigned i = 0, first = 0; i < 2 && *at; i++, at = skip_pattern(at)) {
+      const uint8_t *head = skip_prefixes(at);
+      heads->ops[i] = (uint8_t)(*head < OPT_X ? *head : *head >= OPT_C ? IR_CONST : 0);
+      heads->are_equal = !heads->ops[i] && *head == first;
+      heads->has_literal = i && *head == OPT_NUMBER && op != IR_SELECT && ir_ops[op].signature[2] != 'f';
+      if (heads->has_literal) heads->low_byte = head[1];
+      first = *head;
     }
   }
   return index;
@@ -65,7 +72,11 @@ const OptRuleIndex *opt_index_rules(Arena *arena) {
 static uint64_t literal_bits(const uint8_t **at, unsigned token, IrType type) {
   int number = token == OPT_NUMBER ? (int8_t) * (*at)++ : 0;
   if (!ir_is_float(type)) return (uint64_t)number & low_bits(ir_bits(type));
-  return ir_float_bits(type, token == OPT_NUMBER ? number : -0.0, IR_ROUND_NEAREST);
+  float single = token == OPT_NUMBER ? (float)number : -0.0f;
+  if (type != IR_F32) return ir_float_bits(type, single, IR_ROUND_NEAREST);
+  uint32_t bits;
+  memcpy(&bits, &single, sizeof bits);
+  return bits;
 }
 
 static bool match_test(Match *m, unsigned wanted, uint8_t test) {
@@ -208,7 +219,7 @@ static Operand build_operation(Match *m, IrType type, unsigned flags, bool keeps
                            : letter == 'b' ? IR_I1
                            : letter == 'o' ? ir_offset_type(shared)
                                            : shared);
-    if (strchr("ifkpt", letter)) shared = args[count].type;
+    if (letter >= 'f' && letter != 'w' && letter != 'o') shared = args[count].type;
   }
   if (op == IR_TRUNC || op == IR_ZEXT || op == IR_SEXT) {
     // An extension to a type that is no wider means whatever resizes the value.
@@ -262,11 +273,14 @@ IrRef opt_apply_rules(OptSimplifier *s, const IrInst *inst) {
   if (!index->end[inst->op]) return 0;
   uint8_t first = ir_inst(s->fn, inst->args[0])->op;
   uint8_t second = inst->arg_count > 1 ? ir_inst(s->fn, inst->args[1])->op : 0;
+  uint8_t literal_mask = ir_type_of(s->fn, inst->args[0]) == IR_I1 ? 1 : UINT8_MAX;
   bool commutes = compares(inst->op) || ir_op_has(inst->op, IR_TRAIT_COMMUTES);
   for (uint32_t r = index->first[inst->op]; r < index->end[inst->op]; r++) {
     Heads heads = index->heads[r];
     if (!heads_fit(heads, first, second) && !(commutes && heads_fit(heads, second, first)))
       continue;
+    if (heads.are_equal && inst->args[0] != inst->args[1]) continue;
+    if (heads.has_literal && (ir_inst(s->fn, inst->args[1])->imm ^ heads.low_byte) & literal_mask) continue;
     IrRef result = opt_apply_rule(s, &opt_rules[r], inst);
     if (result) return result;
   }

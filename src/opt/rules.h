@@ -64,5 +64,6 @@ static inline bool opt_can_wrap(IrOp op) {
 }
 
 static inline unsigned opt_operand_count(IrOp op) {
-  return (unsigned)strlen(ir_ops[op].signature) - 2;
+  const char *letters = ir_ops[op].signature + 2;
+  return !letters[1] ? 1 : !letters[2] ? 2 : 3;
 }

@@ -12,7 +12,8 @@ typedef struct OptCondition {
 } OptCondition;
 
 typedef struct OptValueNotes {
-  uint32_t uses;      // an estimate, which only decides what is worth doing
+  uint16_t uses;      // an estimate, which only decides what is worth doing
+  uint8_t novelty;    // how many more users along may be affected by a change in or before it
   uint32_t condition; // 1 + the index of the latest, or 0
 } OptValueNotes;
 
@@ -36,7 +37,10 @@ OptSimplifier opt_simplifier(Opt *opt);
 IrRef opt_make(OptSimplifier *s, IrOperation operation, IrType type, uint32_t arg_count,
                const IrRef *args);
 
-OptValueNotes *opt_notes(OptSimplifier *s, IrRef value);
+static inline OptValueNotes *opt_notes(OptSimplifier *s, IrRef value) {
+  OPT_COVER(s->opt->scratch, s->notes, value);
+  return &s->notes.items[value];
+}
 
 // ---- conditions.c ----
 

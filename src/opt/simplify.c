@@ -4,20 +4,17 @@
 #include "ir/eval.h"
 #include "opt/rules.h"
 
-enum { MAX_REWRITE_DEPTH = 16 };
+enum { MAX_REWRITE_DEPTH = 16, NOVELTY = 4 };
 
-OptValueNotes *opt_notes(OptSimplifier *s, IrRef value) {
-  OPT_COVER(s->opt->scratch, s->notes, value);
-  return &s->notes.items[value];
-}
+
 
 static void replace(OptSimplifier *s, IrRef ref, IrRef with) {
   const IrInst *inst = ir_inst(s->fn, ref);
   for (uint32_t i = 0; i < inst->arg_count; i++) {
-    uint32_t *uses = &opt_notes(s, inst->args[i])->uses;
+    uint16_t *uses = &opt_notes(s, inst->args[i])->uses;
     *uses -= *uses > 0;
   }
-  uint32_t inherited = opt_notes(s, ref)->uses;
+  uint16_t inherited = opt_notes(s, ref)->uses;
   opt_notes(s, with)->uses += inherited;
   ir_replace(s->fn, ref, with);
   s->changed = true;
@@ -26,9 +23,9 @@ static void replace(OptSimplifier *s, IrRef ref, IrRef with) {
 // ---- Value numbering ----
 
 // An earlier instruction with the same value, or 0 after entering this one in the table.
-static IrRef find_equal(OptSimplifier *s, IrRef ref) {
+static IrRef find_equal(OptSimplifier *s, IrRef ref, uint32_t hash) {
   const IrInst *inst = ir_inst(s->fn, ref);
-  for (uint32_t slot = opt_hash(inst);; slot++) {
+  for (uint32_t slot = hash;; slot++) {
     IrRef *entry = &s->numbered[slot & s->numbered_mask];
     IrInst *earlier = ir_inst(s->fn, *entry);
     if (*entry && (earlier->op != inst->op || !opt_computes_the_same(earlier, inst))) continue;
@@ -70,20 +67,32 @@ static IrRef fold_by_facts(OptSimplifier *s, IrRef ref) {
   return fact.min == fact.max ? ir_const(s->fn, inst->type, (uint64_t)fact.min) : 0;
 }
 
+// Whether it, or something shortly before it, has changed since the pass last ran.
+static bool is_novel(OptSimplifier *s, IrRef ref, uint32_t hash) {
+  const IrInst *inst = ir_inst(s->fn, ref);
+  unsigned novelty = opt_settle(s->opt, ref, hash) ? 0 : NOVELTY + 1;
+  for (uint32_t i = 0; !novelty && i < inst->arg_count; i++) novelty = opt_notes(s, inst->args[i])->novelty;
+  
+  opt_notes(s, ref)->novelty = (uint8_t)(novelty ? novelty - 1 : 0);
+  return novelty;
+}
+
 static IrRef improve(OptSimplifier *s, IrRef ref) {
   IrInst *inst = ir_inst(s->fn, ref);
   if (!ir_op_has(inst->op, IR_TRAIT_PURE))
     return inst->op == IR_LOAD ? opt_fold_structure(s, inst) : 0;
-  IrRef better = ir_fold(s->fn, inst);
-  if (better) return better;
   put_constant_last(s->fn, inst);
-  if ((better = fold_by_facts(s, ref))) return better;
+  uint32_t hash = opt_hash(inst);
+  // A comparison also depends on the branches above it, and logic on how often its operands are used.
+  if (!is_novel(s, ref, hash) && inst->type != IR_I1) return find_equal(s, ref, hash);
+  IrRef better = ir_fold(s->fn, inst);
+  if (better || (better = fold_by_facts(s, ref))) return better;
   if (s->depth < MAX_REWRITE_DEPTH) {
     s->depth++;
     if (!(better = opt_fold_structure(s, inst))) better = opt_apply_rules(s, inst);
     s->depth--;
   }
-  return better ? better : find_equal(s, ref);
+  return better ? better : find_equal(s, ref, hash);
 }
 
 // Returns the instruction, or what has replaced it.
@@ -132,7 +141,9 @@ static void simplify_phi(OptSimplifier *s, IrRef ref) {
   IrBlockId home = ir_inst(fn, only)->block;
   if (has_undef && only != ref && home != IR_NO_BLOCK)
     differ |= home == phi->block || !ir_dominates(s->dominators, home, phi->block);
-  if (differ) only = find_equal(s, ref);
+  uint32_t hash = opt_hash(phi);
+  is_novel(s, ref, hash);
+  if (differ) only = find_equal(s, ref, hash);
   if (only) replace(s, ref, only);
 }
 
@@ -195,7 +206,7 @@ static bool simplify_block(OptSimplifier *s, IrBlockId id) {
 OptSimplifier opt_simplifier(Opt *opt) {
   IrFunction *fn = opt->fn;
   OptSimplifier s = {opt, fn, {fn}, opt_dominators(opt), {fn, opt->scratch}};
-  OPT_COVER(opt->scratch, s.notes, fn->value_count + fn->value_count / 4);
+  OPT_COVER(opt->scratch, s.notes, fn->value_count);
   uint32_t size = 16;
   IR_EACH_BLOCK (block, fn)
     IR_EACH_INST (ref, fn, block) {

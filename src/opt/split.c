@@ -8,6 +8,7 @@
 
 enum {
   MAX_SPLIT_BYTES = 4096,
+  MAX_SPLIT_TOTAL = 1 << 22, // in one round
   MAX_ROUNDS = 16,
   MAX_SPREADS = 4,
   MAX_ACCESS_BYTES = IR_MAX_LANES * 8,
@@ -43,6 +44,8 @@ typedef struct Splitter {
   uint32_t value_count;
   VEC(IrRef) accesses, copies, pointers; // each in the order of the blocks
   IrSsa ssa;
+  uint8_t *write_counts; // by variable, up to 2
+  IrBlockId *written_in; // by variable: 1 + the block of its latest write so far
   IrBuilder b;
 } Splitter;
 
@@ -273,7 +276,12 @@ static uint32_t piece_start(const Object *object, uint32_t offset) {
 }
 
 static IrRef read_piece(Splitter *s, const Object *object, uint32_t at) {
-  return ir_ssa_read(&s->ssa, object->first_variable + at, object->pieces[at], s->b.block);
+  uint32_t variable = object->first_variable + at;
+  // Most variables are written once, before they are read, and need no search through the graph.
+  IrBlockId block = s->b.block, written = s->written_in[variable];
+  if (s->write_counts[variable] == 1 && written && ir_dominates(opt_dominators(s->opt), written - 1, block))
+    block = written - 1;
+  return ir_ssa_read(&s->ssa, variable, object->pieces[at], block);
 }
 
 static IrRef read_bytes(Splitter *s, const Object *object, uint32_t offset, IrType type) {
@@ -310,6 +318,7 @@ static void write_bytes(Splitter *s, const Object *object, uint32_t offset, IrRe
                       ? opt_repack(&s->b, &written, 1, at, type)
                       : insert_bytes(s, object, at, written);
     ir_ssa_write(&s->ssa, object->first_variable + at, s->b.block, piece);
+    s->written_in[object->first_variable + at] = s->b.block + 1;
   }
 }
 
@@ -352,6 +361,17 @@ static void rewrite_move(Splitter *s, const IrInst *inst) {
   }
 }
 
+static void count_writes(Splitter *s) {
+  VEC_EACH (ref, s->accesses) {
+    const IrInst *inst = ir_inst(s->fn, *ref);
+    const Object *object = inst->op == IR_LOAD ? NULL : split_object(s, inst, 0);
+    if (!object) continue;
+    uint32_t start = offset_of(s, inst, 0), end = start + accessed_bytes(s->fn, inst);
+    for (uint32_t at = piece_start(object, start); at < end; at += ir_bytes(object->pieces[at]))
+      s->write_counts[object->first_variable + at] += s->write_counts[object->first_variable + at] < 2;
+  }
+}
+
 static bool is_unread(const Object *object) { return !object->escapes && !object->is_read; }
 
 static void rewrite_access(Splitter *s, IrRef ref) {
@@ -383,7 +403,7 @@ static bool split_objects(Splitter *s, bool *again) {
   VEC_EACH (object, s->objects) {
     any_escapes |= object->escapes;
     changed |= is_unread(object);
-    if (object->escapes || object->stays || !object->is_read) continue;
+    if (object->escapes || object->stays || !object->is_read || variables > MAX_SPLIT_TOTAL) continue;
     object->pieces = ARENA_ARRAY(s->opt->scratch, IrType, object->size + 1);
     object->first_variable = variables;
     variables += object->size;
@@ -391,7 +411,10 @@ static bool split_objects(Splitter *s, bool *again) {
   }
   *again = changed && any_escapes;
   if (!changed) return false;
+  s->write_counts = ARENA_ARRAY(s->opt->scratch, uint8_t, variables + 1);
+  s->written_in = ARENA_ARRAY(s->opt->scratch, IrBlockId, variables + 1);
   choose_pieces(s);
+  count_writes(s);
   VEC_EACH (ref, s->accesses) rewrite_access(s, *ref);
   ir_ssa_finish(&s->ssa);
   VEC_EACH (ref, s->pointers) {

@@ -11,7 +11,7 @@ enum {
   LOCAL_ARRAY_BUDGET = 4096, // where unrolling may let an array live in registers
   PRAGMA_BUDGET = 100000,
   MAX_FUNCTION_SIZE = 300000,
-  MAX_UNASKED_FUNCTION_SIZE = 40000,
+  
   MAX_UNASKED_TRIPS = 128,
 };
 
@@ -37,7 +37,7 @@ static uint32_t choose_trips(Opt *opt, OptFacts *facts, const OptLoop *loop, uin
   uint32_t limit = 1;
   if (asked && function_size < MAX_FUNCTION_SIZE)
     limit = MIN_OF(asked, PRAGMA_BUDGET / size);
-  else if (!asked && function_size < MAX_UNASKED_FUNCTION_SIZE)
+  else if (!asked && function_size < MAX_FUNCTION_SIZE)
     limit = MIN_OF((indexes_local_array(fn, loop) ? LOCAL_ARRAY_BUDGET : DEFAULT_BUDGET) / size,
                    MAX_UNASKED_TRIPS);
   limit = MAX_OF(limit, 1);

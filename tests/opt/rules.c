@@ -186,8 +186,9 @@ static Trial start_trial(Checker *c) {
   IrFunction *fn = ir_function_new(module, atom_of(c->compilation, "f"), IR_VOID, 0);
   if (!fn->blocks.count) ir_block_new(fn);
   arena_clear(&c->opt.graph_arena);
+  arena_clear(&c->opt.function_arena);
   c->opt =
-      (Opt){fn, &c->arena, .rules = c->rules, .graph_arena = compilation_scratch(c->compilation)};
+      (Opt){fn, &c->arena, .rules = c->rules, .function_arena = compilation_scratch(c->compilation), .graph_arena = compilation_scratch(c->compilation)};
   return (Trial){&c->random, {fn}};
 }
 
@@ -272,7 +273,7 @@ static void check_division(Checker *c, unsigned number) {
 static void check_all(Compilation *compilation, void *user) {
   Checker c = {compilation, .arena = compilation_scratch(compilation),
                opt_index_rules(&compilation->arena),
-               .opt.graph_arena = compilation_scratch(compilation)};
+               .opt.graph_arena = compilation_scratch(compilation), .opt.function_arena = compilation_scratch(compilation)};
   for (uint32_t r = 0; r < opt_rule_count; r++) check_rule(&c, &opt_rules[r]);
   for (unsigned i = 0; i < 60000 && c.failures < 10; i++) check_facts(&c, i);
   for (unsigned i = 0; i < 20000 && c.failures < 10; i++) check_division(&c, i);
