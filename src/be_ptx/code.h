@@ -54,9 +54,9 @@ typedef struct PtxRange {
 
 typedef struct PtxRegInfo {
   PtxWidth width;
-  PtxReg leader;      // of the registers that have been merged with it
-  VEC(PtxRange) live; // of a leader that takes part in copies; sorted
-  uint32_t number;    // in the text, from 1
+  PtxReg leader;         // of the registers that have been merged with it
+  VEC(PtxRange) live;    // of a leader that takes part in copies; sorted
+  uint32_t number;       // in the text, from 1
   IrBlockId constant_in; // a block on entry to which it holds `constant`, or 0
   uint64_t constant;
 } PtxRegInfo;

@@ -51,7 +51,8 @@ static void print_line(Printer *printer, const PtxLine *line) {
   const PtxReg *regs = code->regs.items + line->regs;
   const char *text = code->text.data + line->text, *end = text + line->length;
   bool is_brace = line->length == 1;
-  for (uint32_t i = 0; i < line->def_count; i++) code->info.items[ptx_leader(code, regs[i])].constant_in = 0;
+  for (uint32_t i = 0; i < line->def_count; i++)
+    code->info.items[ptx_leader(code, regs[i])].constant_in = 0;
   print_position(printer, line->loc);
   text_char(&printer->out, '\t');
   for (const char *hole; (hole = memchr(text, PTX_HOLE, (size_t)(end - text))); text = hole + 1) {
@@ -151,7 +152,8 @@ static void print_branch(Printer *printer, IrBlockId id, unsigned taken) {
     guarded |=
         ptx_is_live_into(code, copy->to, succs[!taken]) || reads(&block->copies[!taken], copy->to);
   }
-  if (!guarded && ir_block(code->fn, succs[!taken])->preds.count == 1 && !block->copies[!taken].count)
+  if (!guarded && ir_block(code->fn, succs[!taken])->preds.count == 1 &&
+      !block->copies[!taken].count)
     VEC_EACH (copy, block->copies[taken]) {
       code->info.items[copy->to].constant_in = copy->from.reg ? 0 : succs[!taken];
       code->info.items[copy->to].constant = copy->from.bits;

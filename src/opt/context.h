@@ -58,9 +58,10 @@ void *opt_grow_zeroed(Arena *arena, void *items, uint32_t *count, size_t needed,
 
 // Lengthens an array indexed by value, with zeros, until it has an element for `ref`.
 #define OPT_COVER(arena, vec, ref)                                                                 \
-  ((ref) < (vec).count ? (void)0                                                                   \
-                       : (void)((vec).items = opt_grow_zeroed(arena, (vec).items, &(vec).count,    \
-                                                              (size_t)(ref) + 1, sizeof *(vec).items)))
+  ((ref) < (vec).count                                                                             \
+       ? (void)0                                                                                   \
+       : (void)((vec).items = opt_grow_zeroed(arena, (vec).items, &(vec).count, (size_t)(ref) + 1, \
+                                              sizeof *(vec).items)))
 
 // For value numbering, of instructions whose operands have been resolved. Wrap flags do not count.
 uint32_t opt_hash(const IrInst *inst);

@@ -202,7 +202,7 @@ static void start(Pipeline *p, IrModule *module, const Target *target, const Opt
                  .callees = p->callees,
                  .rules = opt_index_rules(&p->arena),
                  .function_arena = empty,
-.graph_arena = empty};
+                 .graph_arena = empty};
   order_functions(p, module);
 }
 

@@ -8,7 +8,7 @@ enum { WRAP_FLAGS = IR_NSW | IR_NUW };
 
 // What a rule's first two operands must be, so that most rules are passed over without matching.
 typedef struct Heads {
-  uint8_t ops[2]; // 0 for anything
+  uint8_t ops[2];   // 0 for anything
   uint8_t low_byte; // of the second, if that is an integer literal
   bool has_literal, are_equal;
 } Heads;
@@ -59,7 +59,8 @@ const OptRuleIndex *opt_index_rules(Arena *arena) {
       const uint8_t *head = skip_prefixes(at);
       heads->ops[i] = (uint8_t)(*head < OPT_X ? *head : *head >= OPT_C ? IR_CONST : 0);
       heads->are_equal = !heads->ops[i] && *head == first;
-      heads->has_literal = i && *head == OPT_NUMBER && op != IR_SELECT && ir_ops[op].signature[2] != 'f';
+      heads->has_literal =
+          i && *head == OPT_NUMBER && op != IR_SELECT && ir_ops[op].signature[2] != 'f';
       if (heads->has_literal) heads->low_byte = head[1];
       first = *head;
     }
@@ -280,7 +281,8 @@ IrRef opt_apply_rules(OptSimplifier *s, const IrInst *inst) {
     if (!heads_fit(heads, first, second) && !(commutes && heads_fit(heads, second, first)))
       continue;
     if (heads.are_equal && inst->args[0] != inst->args[1]) continue;
-    if (heads.has_literal && (ir_inst(s->fn, inst->args[1])->imm ^ heads.low_byte) & literal_mask) continue;
+    if (heads.has_literal && (ir_inst(s->fn, inst->args[1])->imm ^ heads.low_byte) & literal_mask)
+      continue;
     IrRef result = opt_apply_rule(s, &opt_rules[r], inst);
     if (result) return result;
   }

@@ -6,8 +6,6 @@
 
 enum { MAX_REWRITE_DEPTH = 16, NOVELTY = 4 };
 
-
-
 static void replace(OptSimplifier *s, IrRef ref, IrRef with) {
   const IrInst *inst = ir_inst(s->fn, ref);
   for (uint32_t i = 0; i < inst->arg_count; i++) {
@@ -71,8 +69,9 @@ static IrRef fold_by_facts(OptSimplifier *s, IrRef ref) {
 static bool is_novel(OptSimplifier *s, IrRef ref, uint32_t hash) {
   const IrInst *inst = ir_inst(s->fn, ref);
   unsigned novelty = opt_settle(s->opt, ref, hash) ? 0 : NOVELTY + 1;
-  for (uint32_t i = 0; !novelty && i < inst->arg_count; i++) novelty = opt_notes(s, inst->args[i])->novelty;
-  
+  for (uint32_t i = 0; !novelty && i < inst->arg_count; i++)
+    novelty = opt_notes(s, inst->args[i])->novelty;
+
   opt_notes(s, ref)->novelty = (uint8_t)(novelty ? novelty - 1 : 0);
   return novelty;
 }
@@ -83,7 +82,8 @@ static IrRef improve(OptSimplifier *s, IrRef ref) {
     return inst->op == IR_LOAD ? opt_fold_structure(s, inst) : 0;
   put_constant_last(s->fn, inst);
   uint32_t hash = opt_hash(inst);
-  // A comparison also depends on the branches above it, and logic on how often its operands are used.
+  // A comparison also depends on the branches above it, and logic on how often its operands are
+  // used.
   if (!is_novel(s, ref, hash) && inst->type != IR_I1) return find_equal(s, ref, hash);
   IrRef better = ir_fold(s->fn, inst);
   if (better || (better = fold_by_facts(s, ref))) return better;

@@ -35,9 +35,8 @@ static void need(Sinker *s, IrRef value, IrBlockId block) {
 
 static IrBlockId best_block(const Sinker *s, IrRef ref) {
   const IrInst *inst = ir_inst(s->fn, ref);
-  
-  if (!s->needed_in[ref] || !is_movable(s->fn, inst) )
-    return inst->block;
+
+  if (!s->needed_in[ref] || !is_movable(s->fn, inst)) return inst->block;
   IrBlockId block = s->needed_in[ref] - 1;
   for (const IrLoop *loop; (loop = s->loops->of_block[block]) && !ir_loop_has(loop, inst->block);)
     block = s->dominators->parent[loop->header];
@@ -52,7 +51,11 @@ static IrBlockId best_block(const Sinker *s, IrRef ref) {
 bool opt_sink(Opt *opt) {
   IrFunction *fn = opt->fn;
   if (fn->blocks.count == 1 || opt_loops(opt)->irreducible) return false;
-  Sinker s = {fn, opt_dominators(opt), opt_loops(opt), OPT_PER_VALUE(opt, IrBlockId), OPT_PER_VALUE(opt, IrBlockId),
+  Sinker s = {fn,
+              opt_dominators(opt),
+              opt_loops(opt),
+              OPT_PER_VALUE(opt, IrBlockId),
+              OPT_PER_VALUE(opt, IrBlockId),
               OPT_PER_VALUE(opt, bool)};
   IR_EACH_BLOCK (block, fn)
     IR_EACH_INST (ref, fn, block) {

@@ -279,7 +279,8 @@ static IrRef read_piece(Splitter *s, const Object *object, uint32_t at) {
   uint32_t variable = object->first_variable + at;
   // Most variables are written once, before they are read, and need no search through the graph.
   IrBlockId block = s->b.block, written = s->written_in[variable];
-  if (s->write_counts[variable] == 1 && written && ir_dominates(opt_dominators(s->opt), written - 1, block))
+  if (s->write_counts[variable] == 1 && written &&
+      ir_dominates(opt_dominators(s->opt), written - 1, block))
     block = written - 1;
   return ir_ssa_read(&s->ssa, variable, object->pieces[at], block);
 }
@@ -368,7 +369,8 @@ static void count_writes(Splitter *s) {
     if (!object) continue;
     uint32_t start = offset_of(s, inst, 0), end = start + accessed_bytes(s->fn, inst);
     for (uint32_t at = piece_start(object, start); at < end; at += ir_bytes(object->pieces[at]))
-      s->write_counts[object->first_variable + at] += s->write_counts[object->first_variable + at] < 2;
+      s->write_counts[object->first_variable + at] +=
+          s->write_counts[object->first_variable + at] < 2;
   }
 }
 
@@ -403,7 +405,8 @@ static bool split_objects(Splitter *s, bool *again) {
   VEC_EACH (object, s->objects) {
     any_escapes |= object->escapes;
     changed |= is_unread(object);
-    if (object->escapes || object->stays || !object->is_read || variables > MAX_SPLIT_TOTAL) continue;
+    if (object->escapes || object->stays || !object->is_read || variables > MAX_SPLIT_TOTAL)
+      continue;
     object->pieces = ARENA_ARRAY(s->opt->scratch, IrType, object->size + 1);
     object->first_variable = variables;
     variables += object->size;

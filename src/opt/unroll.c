@@ -11,7 +11,7 @@ enum {
   LOCAL_ARRAY_BUDGET = 4096, // where unrolling may let an array live in registers
   PRAGMA_BUDGET = 100000,
   MAX_FUNCTION_SIZE = 300000,
-  
+
   MAX_UNASKED_TRIPS = 128,
 };
 

@@ -188,7 +188,8 @@ static Trial start_trial(Checker *c) {
   arena_clear(&c->opt.graph_arena);
   arena_clear(&c->opt.function_arena);
   c->opt =
-      (Opt){fn, &c->arena, .rules = c->rules, .function_arena = compilation_scratch(c->compilation), .graph_arena = compilation_scratch(c->compilation)};
+      (Opt){fn, &c->arena, .rules = c->rules, .function_arena = compilation_scratch(c->compilation),
+            .graph_arena = compilation_scratch(c->compilation)};
   return (Trial){&c->random, {fn}};
 }
 
@@ -273,7 +274,8 @@ static void check_division(Checker *c, unsigned number) {
 static void check_all(Compilation *compilation, void *user) {
   Checker c = {compilation, .arena = compilation_scratch(compilation),
                opt_index_rules(&compilation->arena),
-               .opt.graph_arena = compilation_scratch(compilation), .opt.function_arena = compilation_scratch(compilation)};
+               .opt.graph_arena = compilation_scratch(compilation),
+               .opt.function_arena = compilation_scratch(compilation)};
   for (uint32_t r = 0; r < opt_rule_count; r++) check_rule(&c, &opt_rules[r]);
   for (unsigned i = 0; i < 60000 && c.failures < 10; i++) check_facts(&c, i);
   for (unsigned i = 0; i < 20000 && c.failures < 10; i++) check_division(&c, i);
