@@ -164,6 +164,7 @@ static AmdFunction compile_function(AmdModule *module, AmdRoutine *routine) {
   mir_number_values(&fn);
   mir_combine(&fn);
   if (module->options->optimize) mir_merge_accesses(&fn);
+  if (module->options->optimize && amd_is_cdna(module->chip)) mir_pack_floats(&fn);
   mir_fit_operands(&fn);
   choose_register_limit(&fn, module->options->optimize ? mir_schedule(&fn) : 0);
   Allocation allocation = allocate_registers(&fn);
@@ -174,6 +175,7 @@ static AmdFunction compile_function(AmdModule *module, AmdRoutine *routine) {
   if (!amd_is_cdna(module->chip) && module->options->optimize) finish_pairs(&fn);
   finish_waits(&fn);
   finish_hazards(&fn);
+  if (!amd_is_cdna(module->chip) && module->options->optimize) finish_delays(&fn);
   AmdFunction function = flatten(&fn);
   arena_clear(&arena);
   return function;

@@ -9,7 +9,8 @@ library_sources += files(
   'select/atomic.c', 'select/condition.c', 'select/control.c', 'select/emit.c', 'select/entry.c',
   'select/float.c', 'select/integer.c', 'select/matrix.c', 'select/memory.c', 'select/warp.c',
   'mir/combine.c', 'mir/live.c', 'mir/merge.c', 'mir/mir.c', 'mir/number.c', 'mir/operands.c',
-  'mir/schedule.c',
+  'mir/pack.c', 'mir/schedule.c',
   'allocate/assign.c', 'allocate/check.c', 'allocate/groups.c', 'allocate/ranges.c',
   'finish/hazards.c', 'finish/layout.c', 'finish/lower.c', 'finish/pairs.c', 'finish/waits.c',
+  'finish/delays.c',
 )

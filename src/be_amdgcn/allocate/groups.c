@@ -127,6 +127,17 @@ static void obey_constraints(Grouping *g, const MirInst *inst) {
   DIAG_REQUIRE(g->fn->module->compilation, g->fn->routine->fn->loc, possible);
 }
 
+// A running sum stays in one register, where it needs no move at the end of a loop and has the
+// short encoding that dual issue takes.
+static void accumulate_in_place(Grouping *g, const MirInst *inst) {
+  unsigned op = inst->hw.op;
+  if (op != AMD_V_FMA_F32 && op != AMD_V_FMA_F64 && op != AMD_V_PK_FMA_F32) return;
+  MirWord sum = *mir_words(inst, MIR_S2);
+  const Group *before = g->group_of[sum], *after = g->group_of[inst->words[0]];
+  if (before && before->width <= mir_size(inst, MIR_D0) && after->width <= mir_size(inst, MIR_D0))
+    share_register(g, inst->words[0], sum);
+}
+
 static void note_wishes(Grouping *g, const MirInst *inst, float weight) {
   for (uint32_t i = 0; inst->hw.op == MIR_COPY && i < mir_size(inst, MIR_D0); i++) {
     MirWord to = inst->words[i], from = mir_words(inst, MIR_S0)[i];
@@ -160,6 +171,8 @@ void allocate_form_groups(Grouping *g) {
       if (inst->hw.op == MIR_COPY)
         VEC_PUSH(g->arena, copies[MIN_OF(mir_block(fn, id)->depth, MAX_DEPTH)], inst);
     }
+  MIR_EACH_BLOCK (id, fn)
+    MIR_EACH_INST (inst, fn, id) accumulate_in_place(g, inst);
   for (unsigned depth = MAX_DEPTH + 1; depth--;)
     VEC_EACH (copy, copies[depth])
       for (uint32_t i = 0; i < mir_size(*copy, MIR_D0); i++)

@@ -21,6 +21,9 @@ void finish_waits(MirFunction *fn);
 // Pauses where the hardware does not interlock.
 void finish_hazards(MirFunction *fn);
 
+// RDNA: says which instructions depend on those just before them.
+void finish_delays(MirFunction *fn);
+
 // ---- For the files of this folder
 
 MirInst *finish_add(MirFunction *fn, uint32_t block, MirInst *before, unsigned op, AmdReg result,

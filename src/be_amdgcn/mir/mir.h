@@ -82,6 +82,7 @@ struct MirInst {
   AmdInst hw; // its operands are filled in after allocation
   uint8_t flags, spaces, mode;
   uint8_t alignment; // log2, of an access's address
+  Loc loc;
   uint32_t block;
   uint32_t index; // for the pass in hand
   uint32_t start[MIR_OPERAND_COUNT + 1];
@@ -230,6 +231,9 @@ void mir_combine(MirFunction *fn);
 
 // Merges neighbouring memory accesses into wider ones.
 void mir_merge_accesses(MirFunction *fn);
+
+// CDNA: does alike f32 operations two at a time.
+void mir_pack_floats(MirFunction *fn);
 
 // How many moves mir_fit_operands would have to add for a vector instruction.
 unsigned mir_moves_needed(const MirFunction *fn, const MirInst *inst);

@@ -75,6 +75,10 @@ static Plan plan_vector_alu(const MirFunction *fn, const MirInst *inst, Kind *ki
   plan.swapped = inst->hw.form == AMD_PLAIN && info->src[1] && kinds[0] == VECTORS &&
                  kinds[1] != VECTORS && reversed_op(inst);
   if (plan.swapped) kinds[0] = kinds[1], kinds[1] = VECTORS;
+  // Of two constants in an fma, one can stay a literal if the other is in a vector register.
+  if (kinds[0] == LITERAL && kinds[2] == LITERAL && amd_is_cdna(fn->chip) &&
+      literal_fma(fn, inst, (Kind[]){LITERAL, kinds[1], VECTORS}))
+    plan.bank[2] = MIR_VECTOR, kinds[2] = VECTORS;
   bool shifts_64 = inst->hw.op >= AMD_V_LSHLREV_B64 && inst->hw.op <= AMD_V_ASHRREV_I64;
   int room = (amd_is_cdna(fn->chip) || shifts_64 ? 1 : 2) -
              (info->src[2] == AMD_MASK || info->flags & AMD_READS_VCC);

@@ -2,7 +2,7 @@
 // until results arrive, as far as registers last without costing a wave of occupancy.
 #include "be_amdgcn/mir/mir.h"
 
-enum { WINDOW = 24, SCALAR_BUDGET = 72, FRAGMENTATION = 4 };
+enum { WINDOW = 24, SCALAR_BUDGET = 72, FRAGMENTATION = 6 };
 
 typedef struct Edge {
   struct Edge *next;

@@ -307,6 +307,7 @@ static void select_body(Walk *w, IrBlockId id) {
           select_op2(s, AMD_V_CMP_NE_U32, select_constant(s, 0), select_word(s->words[ref][0])));
     if (inst->op != IR_PHI && inst != end) select_instruction(s, ref);
   }
+  s->current = block->last;
   for (unsigned i = 0; i < block->succ_count; i++) feed_phis(w, id, block->succs[i]);
   if (end->op == IR_RET || end->op == IR_EXIT) select_leave(s, end);
   if (end->op == IR_TRAP) select_effect(s, AMD_S_TRAP, TRAP_ABORT, SELECT_NONE);

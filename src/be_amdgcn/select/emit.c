@@ -49,6 +49,7 @@ Value select_with_width(Selector *s, Value value, unsigned width) {
 MirInst *select_emit(Selector *s, unsigned op, const MirOperand *operands) {
   s->last = mir_insert(s->fn, s->block, s->before, mir_new(s->fn, op, operands));
   s->last->flags = s->flags;
+  s->last->loc = ir_inst(s->ir, s->current)->loc;
   return s->last;
 }
 
