@@ -33,3 +33,25 @@ def test_nvcc_blames_the_same_lines(tmp_path):
     blamed = {int(line) for line in re.findall(r"invalid\.cu\((\d+)\): error", errors)}
     missed = {case[1] for case in CASES if expectation(case)[0] not in blamed}
     assert missed <= {"host_function"}  # found only in a file without other errors
+
+
+def test_notes_explain_each_error(tmp_path):
+    source = tmp_path / "notes.cu"
+    source.write_text(
+        "struct V { __device__ void set(int); };\n"
+        "__device__ void f(const V &);\n"
+        "template <class Item> __device__ void f(Item *);\n"
+        "__global__ void kernel(const V v) {\n"
+        "  f(1);\n"
+        "  v.set(1);\n"
+        "  __synctreads();\n"
+        "}\n"
+    )
+    errors = run(HEDDLE, "-ptx", source, "-o", tmp_path / "notes.ptx", status=1).stderr
+    for words in [
+        "'f(const V &)' is not viable: for argument 1, cannot convert 'int' to 'V'",
+        "'f(Item *)' is not viable: cannot match 'Item *' with 'int'",
+        "'V::set(int)' is not viable: it cannot be called on an lvalue of type 'const V'",
+        "did you mean '__syncthreads'?",
+    ]:
+        assert words in errors

@@ -10,7 +10,7 @@ FOLDER = TESTS / "semantics"
 CASES = [
     (path.stem, name)
     for path in sorted((FOLDER / "cases").glob("*.cu"))
-    for name in re.findall(r"^namespace (\w+) \{", path.read_text(), re.M)
+    for name in re.findall(r"^namespace (\w+) \{$", path.read_text(), re.M)
 ]
 
 

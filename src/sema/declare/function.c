@@ -117,6 +117,10 @@ Decl *function_new(Sema *sema, const Declarator *declarator) {
   Decl *function = decl_new(sema, DECL_FUNCTION, declarator->name, declarator->token);
   Function *traits = &function->function;
   traits->role = role_of(declarator, function->parent);
+  if ((traits->role == ROLE_DESTRUCTOR || traits->role == ROLE_CONVERSION) &&
+      !decl_is_member(function))
+    sema_error(sema, decl_loc(function), "a %s must be a member of a class",
+               traits->role == ROLE_DESTRUCTOR ? "destructor" : "conversion function");
   if (traits->role == ROLE_CONSTRUCTOR) function->name = ATOM_CONSTRUCTOR;
   if (words & SAYS_FRIEND) {
     traits->is_hidden_friend = true;

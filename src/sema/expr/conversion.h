@@ -40,6 +40,13 @@ enum {
   CONVERT_EXPLICIT = 2, // direct-initialisation: explicit conversion functions count
 };
 
+// The class that a conversion along a hierarchy changes in this type.
+static inline const Type *conversion_class_of(const Type *type) {
+  return type->kind == TYPE_POINTER          ? type->target
+         : type->kind == TYPE_MEMBER_POINTER ? type->other
+                                             : type;
+}
+
 // standard.c
 const Type *type_promoted(Sema *sema, const Type *type, const Decl *bit_field);
 const Type *type_common_arithmetic(Sema *sema, const Type *a, const Type *b); // of promoted types

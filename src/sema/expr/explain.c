@@ -10,6 +10,9 @@ const char *conversion_failure(Sema *sema, const Expr *expr, const Type *type) {
   Relation relation = conversion_relation(sema, type->target, expr->type);
   if (relation == RELATION_RELATED)
     return sema_format(sema, "binding %T to %s would drop qualifiers", type, from);
+  if (relation == RELATION_NONE &&
+      (type->kind == TYPE_RVALUE_REFERENCE || type_is_const(type->target)))
+    return conversion_failure(sema, expr, type->target->unqualified);
   if (expr->type->kind == TYPE_UNRESOLVED)
     return sema_format(sema, "cannot bind %T to %s", type, from);
   return sema_format(sema, "cannot bind %T to %s of type %s", type,
@@ -61,8 +64,7 @@ static void note_rejected(Resolution *resolution) {
       const char *reason = "its template arguments cannot be deduced";
       if (decl_function(found) && ++count <= NOTE_LIMIT &&
           !overload_add_one(resolution, found, &reason))
-        sema_note(sema, decl_loc(found), "candidate %F is not viable: %s", decl_function(found),
-                  reason);
+        sema_note(sema, decl_loc(found), "candidate %F is not viable: %s", found, reason);
     }
   if (count > NOTE_LIMIT)
     sema_note(sema, resolution->loc, "%u more candidates are not viable", count - NOTE_LIMIT);

@@ -142,6 +142,7 @@ static _Noreturn void fail_constructor(Resolution *resolution, const Type *type)
 }
 
 static Expr *construct(Sema *sema, const Type *type, InitStyle style, ExprList arguments, Loc loc) {
+  sema_check_stack(sema, loc);
   Resolution resolution = {sema, loc, NULL, arguments,
                            .restrictions = style == INIT_COPY ? RESTRICT_NO_EXPLICIT : 0};
   overload_add(&resolution, overload_constructors(sema, type, loc));

@@ -242,6 +242,7 @@ typedef struct Mention {
 } Mention;
 
 static void capture_if_local(Sema *sema, Closure *closure, Decl *decl, Loc loc) {
+  if (decl->is_invalid) return;
   Decl *function = decl_function(decl);
   if (decl->kind == DECL_PACK) {
     VEC_EACH (element, decl->elements) capture_if_local(sema, closure, *element, loc);

@@ -8,12 +8,6 @@ static int rank_of(const Conversion *conversion) {
   return conversion->step <= STEP_PROMOTION ? conversion->step : STEP_PROMOTION + 1;
 }
 
-static const Type *class_reached(const Type *type) {
-  return type->kind == TYPE_POINTER          ? type->target
-         : type->kind == TYPE_MEMBER_POINTER ? type->other
-                                             : type;
-}
-
 static int prefer_derived(Sema *sema, const Type *a, const Type *b) {
   return prefer(type_is_derived(sema, a, b), type_is_derived(sema, b, a));
 }
@@ -24,8 +18,8 @@ static int compare_distance(Sema *sema, const Conversion *a, const Conversion *b
   if (a->step != b->step)
     return prefer(a->step == STEP_TO_BASE_POINTER && b->step == STEP_TO_VOID_POINTER,
                   b->step == STEP_TO_BASE_POINTER && a->step == STEP_TO_VOID_POINTER);
-  const Type *a_from = class_reached(a->from), *b_from = class_reached(b->from);
-  const Type *a_to = class_reached(a->to), *b_to = class_reached(b->to);
+  const Type *a_from = conversion_class_of(a->from), *b_from = conversion_class_of(b->from);
+  const Type *a_to = conversion_class_of(a->to), *b_to = conversion_class_of(b->to);
   int order = 0;
   if (a_from->unqualified == b_from->unqualified)
     order = prefer_derived(sema, a_to, b_to);

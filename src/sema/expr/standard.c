@@ -185,19 +185,13 @@ BasePath expr_base_path(Sema *sema, const Type *derived, const Type *base, bool 
   return path;
 }
 
-static const Type *class_of(const Type *type) {
-  return type->kind == TYPE_POINTER          ? type->target
-         : type->kind == TYPE_MEMBER_POINTER ? type->other
-                                             : type;
-}
-
 static Expr *step_along(Sema *sema, Expr *expr, CastKind cast, const Base *base,
                         const Type *class) {
   const Type *type = expr->type;
   if (base->is_virtual && (cast == CAST_TO_DERIVED || type->kind == TYPE_MEMBER_POINTER))
     sema_error(sema, expr->loc, "cannot convert %T by way of the virtual base %T", type,
                base->type);
-  class = type_with_qualifiers(sema, class, class_of(type)->qualifiers);
+  class = type_with_qualifiers(sema, class, conversion_class_of(type)->qualifiers);
   type = type->kind == TYPE_POINTER          ? type_pointer(sema, class)
          : type->kind == TYPE_MEMBER_POINTER ? type_member_pointer(sema, type->target, class)
                                              : class;
@@ -208,13 +202,15 @@ static Expr *step_along(Sema *sema, Expr *expr, CastKind cast, const Base *base,
 
 Expr *expr_to_base(Sema *sema, Expr *expr, const Type *base, bool checks_access) {
   if (type_is_class(expr->type)) expr = expr_materialized(sema, expr);
-  BasePath path = expr_base_path(sema, class_of(expr->type), base, checks_access, expr->loc);
+  BasePath path =
+      expr_base_path(sema, conversion_class_of(expr->type), base, checks_access, expr->loc);
   VEC_EACH (step, path) expr = step_along(sema, expr, CAST_TO_BASE, *step, (*step)->type);
   return expr;
 }
 
 Expr *expr_to_derived(Sema *sema, Expr *expr, const Type *derived, bool checks_access) {
-  BasePath path = expr_base_path(sema, derived, class_of(expr->type), checks_access, expr->loc);
+  BasePath path =
+      expr_base_path(sema, derived, conversion_class_of(expr->type), checks_access, expr->loc);
   for (uint32_t i = path.count; i--;)
     expr = step_along(sema, expr, CAST_TO_DERIVED, path.items[i],
                       i ? path.items[i - 1]->type : derived);

@@ -1,5 +1,6 @@
 // The error for a name that lookup did not find: why it is missing, or what may have been meant.
 #include "base/bits.h"
+#include "lex/preprocess.h"
 #include "sema/declare/declare.h"
 #include "sema/lookup/lookup.h"
 
@@ -62,6 +63,11 @@ static Atom suggest(Sema *sema, const Syntax *name, const Decl *owner) {
     consider_scope(&suggestion, scope);
   for (Atom keyword = ATOM_ALIGNAS; keyword <= ATOM_MANAGED; keyword++)
     consider(&suggestion, keyword);
+  // The built-in headers' declarations are not read unless the program spells them right.
+  const char *unread;
+  for (uint32_t cursor = 0; limit > 2 && (unread = preprocess_library_name(&cursor));)
+    if (unread[0] == atom_text(sema->compilation, name->name)[0])
+      consider(&suggestion, atom_of(sema->compilation, unread));
   return suggestion.best;
 }
 

@@ -212,6 +212,7 @@ static void instantiate_variable(Sema *sema, void *user) {
   const Form *form = template_choose_form(sema, template, &arguments, request->loc);
   if (!form->header) form = &template->generic.source->first;
   sema_enter(sema, form_bind(sema, form, arguments));
+  if (!form->rest) sema_error(sema, request->loc, "%D is not a variable template", template);
   Declarator declarator = declarator_of(sema, form->syntax);
   Decl *variable = variable_new(sema, &declarator);
   variable_defer_initializer(sema, variable, form->rest);
