@@ -101,6 +101,8 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int devic
     memcpy((char *)properties + property->offset,
            property->size == sizeof wide ? (void *)&wide : (void *)&narrow, property->size);
   }
+  properties->totalGlobalMem = context->device->total_memory;
+  if (properties->totalGlobalMem) return cudaSuccess;
   cudart_leave(); // asking for the memory's size may activate that device
   if (context->device->ops->activate) TRY(ON_DEVICE(context, activate));
   size_t available;

@@ -29,7 +29,7 @@
   X(cuStreamBeginCapture, _v2) X(cuStreamIsCapturing, ) X(cuStreamEndCapture, )                    \
   X(cuGraphInstantiateWithFlags, ) X(cuGraphDestroy, ) X(cuGraphLaunch, ) X(cuGraphExecDestroy, )  \
   X(cuEventCreate, ) X(cuEventDestroy, _v2) X(cuEventRecord, ) X(cuEventQuery, )                   \
-  X(cuEventSynchronize, ) X(cuEventElapsedTime, )
+  X(cuEventSynchronize, ) X(cuEventElapsedTime, ) X(cuDeviceTotalMem, _v2)
 // clang-format on
 
 static struct {
@@ -325,5 +325,6 @@ Device *device_open_cuda(int ordinal) {
   attribute(device, cudaDevAttrComputeCapabilityMinor, &minor);
   snprintf(device->architecture, sizeof device->architecture, "sm_%d%d", major, minor);
   driver.cuDeviceGetName(device->name, sizeof device->name - 1, handle);
+  driver.cuDeviceTotalMem(&device->total_memory, handle);
   return device;
 }

@@ -128,6 +128,7 @@ struct Device {
   const DeviceOps *ops;
   char name[256];
   char architecture[32]; // "sm_90" or "gfx942", with no feature suffix
+  size_t total_memory;   // if it is known without activating the device; otherwise 0
 };
 
 // Opens the machine's GPU numbered `ordinal`, from 0; null if there is none, or no driver. Opening

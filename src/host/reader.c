@@ -215,12 +215,21 @@ Parameters reader_parameters(const Reader *reader, At open) {
   return parameters;
 }
 
+// Whether this `{` belongs to a requires-expression within a requires-clause.
+static bool opens_requirements(const Reader *reader, At brace) {
+  At keyword = (KIND(brace - 1) == TOKEN_RPAREN ? reader->partners[brace - 1] : brace) - 1;
+  TokenKind before = KIND(keyword - 1);
+  return KIND(keyword) == TOKEN_REQUIRES &&
+         (before == TOKEN_REQUIRES || before == TOKEN_AMP_AMP || before == TOKEN_PIPE_PIPE);
+}
+
 At reader_declaration_start(const Reader *reader, At inside) {
   for (At at = inside;; at = closes(KIND(at - 1)) ? reader->partners[at - 1] : at - 1) {
     TokenKind before = KIND(at - 1);
     if (before == TOKEN_END || before == TOKEN_SEMICOLON || opens(before)) return at;
     if (before == TOKEN_COLON && KIND(at - 2) >= TOKEN_PRIVATE && KIND(at - 2) <= TOKEN_PUBLIC)
       return at;
+    if (before == TOKEN_RBRACE && opens_requirements(reader, reader->partners[at - 1])) continue;
     // Braces in a template's head, as in `bool = trait<T>{}`, end nothing.
     if (before == TOKEN_RBRACE && (token_is_word(KIND(at)) || KIND(at) == TOKEN_LBRACKET ||
                                    KIND(at) == TOKEN_SCOPE || KIND(at) == TOKEN_TILDE))
@@ -290,7 +299,7 @@ Declaration reader_declaration(const Reader *reader, At first) {
       found.parameters = at;
     } else if (kind == TOKEN_COLON && after_parameters) {
       members = true;
-    } else if (kind == TOKEN_LBRACE && after_parameters &&
+    } else if (kind == TOKEN_LBRACE && after_parameters && !opens_requirements(reader, at) &&
                !(members && (before == TOKEN_IDENTIFIER || before == TOKEN_GREATER))) {
       found.body = at;
       at = reader->partners[at];

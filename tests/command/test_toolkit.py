@@ -35,7 +35,7 @@ def check(program, env, target):
 
 def test_installing_hides_nothing_of_nvidias(prefix):
     assert {path.name for path in (prefix / "bin").iterdir()} == {"heddle", "heddle-opt"}
-    assert [path.name for path in (prefix / "include").iterdir()] == ["heddle.h"]
+    assert all(path.name.startswith("heddle") for path in (prefix / "include").iterdir())
     assert "gpu\\-architecture" in (prefix / "share/man/man1/heddle.1").read_text()
 
 

@@ -25,6 +25,16 @@ def test_ptx_holds_the_instances_that_host_code_uses(tmp_path):
     assert sorted(re.findall(r"\.entry (\w+)", ptx)) == ["_Z1kIfEvPT_", "_Z1kIiEvPT_"]
 
 
+def test_constrained_kernels(tmp_path):
+    (tmp_path / "k.cu").write_text(
+        "template <class T> requires requires(T t) { t + 1; } __global__ void a(T) {}\n"
+        "template <class T> __global__ void b(T t) requires requires { t + 1; } { __trap(); }\n"
+        "void use() { a<<<1, 1>>>(1), b<<<1, 1>>>('b'); }\n"
+    )
+    ptx = run(HEDDLE, "-std=c++20", "-ptx", "k.cu", "-o", "-", cwd=tmp_path).stdout
+    assert sorted(re.findall(r"\.entry _Z1(\w{3})", ptx)) == ["aIi", "bIc"]
+
+
 def test_explicit_instances_need_no_host_compiler(tmp_path):
     (tmp_path / "k.cu").write_text(
         "template <class T> __global__ void k(T *p) { *p = 1; }\n"

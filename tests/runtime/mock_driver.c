@@ -41,6 +41,10 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
   return ON(gpus[device], attribute, (enum cudaDeviceAttr)attribute, value);
 }
 
+CUresult cuDeviceTotalMem(size_t *size, CUdevice device) {
+  return ON(gpus[device], memory_info, &(size_t){0}, size);
+}
+
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
   *context = (CUcontext)gpus[device];
   return CUDA_SUCCESS;
