@@ -190,6 +190,7 @@ bool pp_is_defined(Preprocessor *pp, Token name);
 // pragma.c: `lexer` stands after the word `pragma`.
 void pp_pragma(Preprocessor *pp, Lexer *lexer, Loc loc);
 void pp_pragma_operator(Preprocessor *pp, Token name);
+bool pp_pragma_from_macro(Preprocessor *pp, Token hash); // false if no `pragma` follows
 
 // include.c. A header's name keeps its delimiters.
 Atom pp_read_header_name(Preprocessor *pp, Loc loc);

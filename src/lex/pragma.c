@@ -131,6 +131,26 @@ void pp_pragma(Preprocessor *pp, Lexer *lexer, Loc loc) {
   pp_return_buffer(pp, words);
 }
 
+static void read_pragma_text(Preprocessor *pp, Text text, Loc loc) {
+  const char *contents = text_string(&text);
+  Lexer lexer =
+      lexer_start(pp->compilation, source_add(pp->compilation, "<_Pragma>", contents, text.length),
+                  pp->lexer.cxx20);
+  lexer.pending_flags = 0;
+  pp_pragma(pp, &lexer, loc);
+}
+
+// nvcc reads its preprocessor's output again, so `#define UNROLL #pragma unroll` works there.
+bool pp_pragma_from_macro(Preprocessor *pp, Token hash) {
+  Context *context = pp->contexts.count ? &VEC_LAST(pp->contexts) : NULL;
+  if (!context || context->next == context->end || context->next->atom != ATOM_PRAGMA) return false;
+  Text text = {.arena = &pp->compilation->arena};
+  pp_spell(pp, context->next + 1, (uint32_t)(context->end - context->next - 1), &text);
+  context->next = context->end;
+  read_pragma_text(pp, text, hash.loc);
+  return true;
+}
+
 void pp_pragma_operator(Preprocessor *pp, Token name) {
   pp->nesting++; // a _Pragma among the operands does not act
   Token open = pp_next(pp), string = pp_next(pp), close = pp_next(pp);
@@ -145,10 +165,5 @@ void pp_pragma_operator(Preprocessor *pp, Token name) {
     at += at[0] == '\\' && (at[1] == '"' || at[1] == '\\');
     text_char(&text, *at);
   }
-  const char *contents = text_string(&text);
-  Lexer lexer =
-      lexer_start(pp->compilation, source_add(pp->compilation, "<_Pragma>", contents, text.length),
-                  pp->lexer.cxx20);
-  lexer.pending_flags = 0;
-  pp_pragma(pp, &lexer, name.loc);
+  read_pragma_text(pp, text, name.loc);
 }

@@ -62,6 +62,9 @@ static void put_for_parser(Preprocessor *pp, Token token) {
   switch (token.kind) {
   case TOKEN_EXTENSION: return;
   case TOKEN_STRAY: report_stray(pp, token); return;
+  case TOKEN_HASH:
+    if (pp_pragma_from_macro(pp, token)) return;
+    break;
   case TOKEN_STRUCT:
   case TOKEN_CLASS:
   case TOKEN_UNION: token.packing = pp->packing; break;

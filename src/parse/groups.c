@@ -66,6 +66,8 @@ Spelling feeder_tag(Feeder *feeder, const Token *token) {
     token = add_tag_attributes(feeder, tag, token + 1);
   if (feeder_starts_name(token)) {
     ScannedName name = feeder_scan_name(feeder, token, false, NULL);
+    if (name.syntax->kind != SYNTAX_NAME || name.is_member_pointer)
+      feeder_expected(feeder->parser, token, "a name");
     tag->left = name.syntax;
     token = name.after;
   }

@@ -3,12 +3,17 @@
 
 #include "parse/syntax.h"
 
+enum { MAX_BRACKET_DEPTH = 2048 };
+
 void scan_match_brackets(Compilation *compilation, const Tokens *tokens) {
   Arena scratch = compilation_scratch(compilation);
   VEC(Token *) open = {0};
   for (Token *token = tokens->items;; token++) {
     if (token->kind > TOKEN_RBRACE) continue;
     if (scan_is_opener(token)) {
+      if (open.count == MAX_BRACKET_DEPTH)
+        diag_fatal(compilation, token->loc, "this nests more than %d brackets deep",
+                   MAX_BRACKET_DEPTH);
       VEC_PUSH(&scratch, open, token);
       continue;
     }

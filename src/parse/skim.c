@@ -4,15 +4,12 @@
 
 #include "parse/scan.h"
 
-enum { MAX_LINKAGE_DEPTH = 64 };
-
 typedef struct Skimmer {
   Compilation *compilation;
   SkimmedList items;
   Atom class_name;
   bool is_in_class;
   uint8_t access;
-  unsigned linkage_depth;
 } Skimmer;
 
 static void add(Skimmer *skimmer, Skimmed item, SkimKind kind) {
@@ -104,6 +101,13 @@ static const Token *skim_tag(Skimmer *skimmer, const Token *token, Skimmed item)
     token = scan_attributes(scan_past(brace));
   }
   if (!item.name && token->kind == TOKEN_SEMICOLON && !is_enum) item.flags |= SKIM_IS_ANONYMOUS;
+  WordClass next = scan_word_class(token);
+  bool starts_another = next == WORD_BASIC_TYPE || next == WORD_CLASS_KEY ||
+                        token->kind == TOKEN_GLOBAL || token->kind == TOKEN_TEMPLATE ||
+                        token->kind == TOKEN_NAMESPACE || token->kind == TOKEN_USING ||
+                        (next == WORD_SPECIFIER && scan_word_class(token + 1) == WORD_BASIC_TYPE);
+  if (brace && starts_another)
+    diag_fatal(skimmer->compilation, token[-1].loc, "expected ';' after this definition");
   if (brace || token->kind == TOKEN_SEMICOLON) {
     add(skimmer, item, is_enum ? SKIM_ENUM : SKIM_CLASS);
     if (brace && is_enum && !is_scoped) skim_enumerators(skimmer, item, brace);
@@ -236,6 +240,21 @@ static const Token *past_function_body(const Token *token) {
   return token;
 }
 
+// Host code that is not valid must not hide device code.
+static void check_nothing_swallowed(Skimmer *skimmer, const Token *token, const Token *end) {
+  if (token->flags & TOKEN_BUILT_IN) return;
+  for (; token < end; token = scan_past(token)) {
+    if (specifier_flag(token->kind) != SKIM_IS_DEVICE || token[-1].kind == TOKEN_RBRACKET) continue;
+    WordClass next = scan_word_class(token + 1);
+    if (next == WORD_BASIC_TYPE ||
+        (token[1].kind == TOKEN_IDENTIFIER && token[1].atom != ATOM_OVERRIDE &&
+         token[1].atom != ATOM_FINAL) ||
+        (token->kind == TOKEN_GLOBAL && token_is_word(token[1].kind)))
+      diag_fatal(skimmer->compilation, token->loc, "expected ';' before '%s'",
+                 token_kind_name(token->kind));
+  }
+}
+
 static const Token *skim_simple_declaration(Skimmer *skimmer, const Token *token, Skimmed common) {
   token = skim_specifiers(skimmer, token, &common);
   for (const Token *declarator = NULL;; declarator = ++token) {
@@ -247,6 +266,7 @@ static const Token *skim_simple_declaration(Skimmer *skimmer, const Token *token
       item.flags |= SKIM_HAS_PARAMETERS;
     else
       token = skim_declared_name(skimmer, token, &item);
+    const Token *tail = token;
     item.known_from = token = scan_declarator_tail(token);
     skim_mentions(skimmer, item.name_last, token);
     if (token[-1].atom == ATOM_OVERRIDE || token[-1].atom == ATOM_FINAL)
@@ -259,14 +279,19 @@ static const Token *skim_simple_declaration(Skimmer *skimmer, const Token *token
     bool is_friend_type = item.flags & SKIM_IS_FRIEND && !item.name;
     if (item.name || token->kind == TOKEN_COLON || is_friend_type)
       add(skimmer, item, SKIM_DECLARATOR);
+    else if (has_body && item.flags & SKIM_IS_DEVICE)
+      diag_error(skimmer->compilation, item.name_last->loc,
+                 "a function needs both a return type and a name");
+    if (!has_body) token = scan_initializer(token + (token->kind == TOKEN_ASSIGN), NULL);
+    check_nothing_swallowed(skimmer, tail, token);
     if (has_body) return past_function_body(token);
-    token = scan_initializer(token + (token->kind == TOKEN_ASSIGN), NULL);
     if (token->kind != TOKEN_COMMA) return token + (token->kind == TOKEN_SEMICOLON);
   }
 }
 
 static const Token *skim_using(Skimmer *skimmer, const Token *token, Skimmed item) {
   const Token *end = past_semicolon(token);
+  check_nothing_swallowed(skimmer, token, end);
   item.known_from = end;
   item.name_first = item.name_last = ++token;
   if (token->kind == TOKEN_NAMESPACE || token->kind == TOKEN_ENUM) {
@@ -335,11 +360,7 @@ static const Token *skim_declaration(Skimmer *skimmer, const Token *token, uint3
     flags = is_c ? SKIM_HAS_C_LINKAGE : 0;
     token += 2;
     if (token->kind == TOKEN_LBRACE) {
-      if (++skimmer->linkage_depth > MAX_LINKAGE_DEPTH)
-        diag_fatal(skimmer->compilation, token->loc, "linkage blocks nest more than %d deep",
-                   MAX_LINKAGE_DEPTH);
       skim_all(skimmer, token + 1, flags);
-      skimmer->linkage_depth--;
       return scan_past(token);
     }
     flags |= SKIM_IS_EXTERN;
@@ -359,6 +380,7 @@ static const Token *skim_declaration(Skimmer *skimmer, const Token *token, uint3
     item.name = token->kind == TOKEN_CONCEPT ? token[1].atom : 0;
     item.name_first = item.name_last = token + 1;
     item.known_from = past_semicolon(token);
+    check_nothing_swallowed(skimmer, token, item.known_from);
     add(skimmer, item, item.name ? SKIM_CONCEPT : SKIM_STATIC_ASSERT);
     return item.known_from;
   default: return skim_simple_declaration(skimmer, token, item);

@@ -1,5 +1,5 @@
 // The skimmer: splits the body of a namespace or class into declarations and finds the name that
-// each declares, without parsing them. It accepts anything; the parser judges what is reached.
+// each declares, without parsing them. It objects only to what would hide device code.
 #pragma once
 #include "lex/token.h"
 

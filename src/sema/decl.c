@@ -2,7 +2,9 @@
 #include "sema/internal.h"
 
 Decl *decl_new(Sema *sema, DeclKind kind, Atom name, const Token *token) {
-  Decl *decl = ARENA_NEW(sema->arena, Decl);
+  // Bindings of template parameters outnumber all else, and need little of the union.
+  size_t size = kind == DECL_ARGUMENT ? offsetof(Decl, term) + sizeof(Term *) : sizeof(Decl);
+  Decl *decl = arena_zeroed(sema->arena, size);
   decl->kind = kind;
   decl->name = name;
   decl->id = ++sema->tables->decl_count;

@@ -5,6 +5,7 @@
 #include "parse/syntax.h"
 #include "sema/type.h"
 
+typedef struct Activity Activity;
 typedef struct Expr Expr;
 typedef struct Stmt Stmt;
 typedef struct Outline Outline;
@@ -134,6 +135,7 @@ typedef struct Function {
   Decl *inherited;                    // the base's constructor, if this one is inherited
   DeclList overridden;                // the nearest virtual function in each base that has one
 
+  const Activity *first_use; // by another function, through which its errors are traced back
   Deferred source, exception_source;
   const Syntax *constraint; // its trailing requires-clause
 

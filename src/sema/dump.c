@@ -193,13 +193,18 @@ static void dump_statements(Dumper dumper, const Stmt *statement) {
   for (; statement; statement = statement->next) dump_statement(dumper, statement);
 }
 
+static void define(Sema *sema, void *function) {
+  sema_define_function(sema, function, decl_loc(function));
+}
+
 void ast_print(Sema *sema, const Decl *decl, Text *out) {
   Dumper dumper = {sema, out};
   if (decl->kind == DECL_VARIABLE) {
     dump_variable(dumper, "variable", decl);
     return;
   }
-  sema_define_function(sema, (Decl *)decl, decl_loc(decl));
+  // One that also runs on the host may use what only the host has.
+  sema_run(sema, (Activity){decl->scope, MUTED, decl_loc(decl)}, define, (Decl *)decl);
   const Function *traits = &decl->function;
   begin_line(dumper, traits->spaces & SPACE_KERNEL ? "kernel" : "function");
   put_name(dumper, decl);

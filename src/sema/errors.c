@@ -5,7 +5,6 @@ enum {
   MAX_INSTANTIATION_DEPTH = 1024,
   MAX_STACK_BYTES = 6 << 20,
   MAX_TRACE_NOTES = 10,
-  MAX_ERRORS = 50,
 };
 
 struct Trap {
@@ -64,9 +63,12 @@ static bool wants_reason(const Sema *sema) {
   return sema->trap && sema->trap->reason && !*sema->trap->reason;
 }
 
+static bool is_instantiation(const Decl *subject) {
+  return subject && (subject->kind == DECL_TEMPLATE || decl_is_instantiated(subject));
+}
+
 static bool is_traced(const Activity *activity) {
-  return activity->subject && activity->loc &&
-         (activity->loudness == QUIET || decl_is_instantiated(activity->subject));
+  return activity->loc && is_instantiation(activity->subject);
 }
 
 // A long trace keeps its two ends.
@@ -87,15 +89,20 @@ static void add_back_trace(Sema *sema) {
   }
 }
 
+// Each instantiation of a template would otherwise say the same again.
+static bool is_repeat(Sema *sema, Loc loc, const char *message) {
+  uint64_t key = hash_mix(hash_bytes(message, strlen(message)), loc) >> 1;
+  return (*map_slot(sema->arena, &sema->tables->reported, key))++;
+}
+
 static void report(Sema *sema, Loc loc, const char *message) {
   if (is_silent(sema)) {
     *sema->trap->reason = message;
     return;
   }
-  if (sema->compilation->diagnostics.error_count >= MAX_ERRORS)
-    diag_fatal(sema->compilation, loc, "stopping after %d errors", MAX_ERRORS);
-  diag_error(sema->compilation, loc, "%s", message);
-  sema->tables->has_open_report = true;
+  sema->tables->has_open_report = !is_repeat(sema, loc, message);
+  sema->tables->has_repeated = !sema->tables->has_open_report;
+  if (sema->tables->has_open_report) diag_error(sema->compilation, loc, "%s", message);
 }
 
 void sema_report(Sema *sema, Loc loc, const char *format, ...) {
@@ -113,7 +120,7 @@ void sema_error(Sema *sema, Loc loc, const char *format, ...) {
 }
 
 void sema_note(Sema *sema, Loc loc, const char *format, ...) {
-  if (is_silent(sema)) return;
+  if (is_silent(sema) || sema->tables->has_repeated) return;
   FORMAT_MESSAGE();
   diag_note(sema->compilation, loc, "%s", message);
 }
@@ -121,6 +128,8 @@ void sema_note(Sema *sema, Loc loc, const char *format, ...) {
 void sema_warning(Sema *sema, Loc loc, const char *format, ...) {
   if (sema->context.is_quiet) return;
   FORMAT_MESSAGE();
+  sema->tables->has_repeated = is_repeat(sema, loc, message);
+  if (sema->tables->has_repeated) return;
   diag_warning(sema->compilation, loc, "%s", message);
   add_back_trace(sema);
 }
@@ -172,8 +181,7 @@ bool sema_try_quietly(Sema *sema, Work *work, void *user, const char **reason) {
   return guard(sema, &context, reason, work, user);
 }
 
-// A limit ends the compile, since a runaway recursion could otherwise start again from every level.
-static _Noreturn void exceed(Sema *sema, Loc loc, const char *message) {
+void sema_exceed(Sema *sema, Loc loc, const char *message) {
   diag_error(sema->compilation, loc, "%s", message);
   add_back_trace(sema);
   compilation_abandon(sema->compilation);
@@ -181,25 +189,27 @@ static _Noreturn void exceed(Sema *sema, Loc loc, const char *message) {
 
 void sema_check_stack(Sema *sema, Loc loc) {
   if (sema->stack_base - (char *)__builtin_frame_address(0) > MAX_STACK_BYTES)
-    exceed(sema, loc,
-           sema_format(sema, "this nests too deeply: it needs more than %d MiB of stack",
-                       MAX_STACK_BYTES >> 20));
+    sema_exceed(sema, loc,
+                sema_format(sema, "this nests too deeply: it needs more than %d MiB of stack",
+                            MAX_STACK_BYTES >> 20));
 }
 
 bool sema_run(Sema *sema, Activity activity, Work *work, void *user) {
   sema_check_stack(sema, activity.loc);
-  activity.outer = sema->context.activity;
+  if (!activity.outer) activity.outer = sema->context.activity;
+  activity.depth =
+      (activity.outer ? activity.outer->depth : 0) + is_instantiation(activity.subject);
   Context context = {
       .scope = activity.scope,
       .is_quiet = activity.loudness == QUIET,
       .is_muted = activity.loudness == MUTED || sema->context.is_muted,
-      .depth = sema->context.depth + (activity.subject != NULL),
+
       .activity = &activity,
   };
-  if (context.depth > MAX_INSTANTIATION_DEPTH)
-    exceed(sema, activity.loc,
-           sema_format(sema, "template instantiation nests more than %d deep",
-                       MAX_INSTANTIATION_DEPTH));
+  if (activity.depth > MAX_INSTANTIATION_DEPTH)
+    sema_exceed(sema, activity.loc,
+                sema_format(sema, "template instantiation nests more than %d deep",
+                            MAX_INSTANTIATION_DEPTH));
   return guard(sema, &context, activity.reason, work, user);
 }
 

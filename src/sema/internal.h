@@ -26,10 +26,14 @@ struct Tables {
   Map used_access;     // by class and member: 1 + the access that a using-declaration gives
   Map holders;         // by anonymous class
   Map ordinals;        // by parent and name or signature: how many have been seen
+  Map reported;        // by place and message
   PlacedList roots;
+  DeclList used; // functions that device code uses
+  uint32_t instantiated_bodies;
   Placed dropped;        // the last declaration that lookup passed over as unreadable
   bool met_unknown_name; // which is what an unopened header leads to
   bool has_open_report;  // between sema_report and sema_fail
+  bool has_repeated;     // the last message was a repeat, so its notes are dropped too
   Attributes no_attributes;
 };
 
@@ -87,12 +91,16 @@ struct Activity {
   const Decl *subject; // if it is an instantiation, errors are traced back through `loc`
   const char **reason; // see sema_try_quietly
   const Activity *outer;
+  uint32_t depth; // of the instantiations up to here
 };
 
 typedef void Work(Sema *sema, void *user);
 
 // Runs `work` in a fresh context. False if it failed.
 bool sema_run(Sema *sema, Activity activity, Work *work, void *user);
+
+// Ends the compile at a limit, since a runaway recursion could start again from every level.
+_Noreturn void sema_exceed(Sema *sema, Loc loc, const char *message);
 
 // Runs work that unopened headers may make impossible. If they do, nothing is reported.
 bool sema_run_if_readable(Sema *sema, Activity activity, Work *work, void *user);

@@ -1,5 +1,5 @@
 // Types and names as C++ source, for messages.
-#include "sema/internal.h"
+#include "sema/lookup/lookup.h"
 
 // Types can grow exponentially with the source, so a message shows only their start.
 enum { MAX_MESSAGE_LENGTH = 2000 };
@@ -62,6 +62,8 @@ static void print_unqualified(Printer *printer, const Decl *decl) {
 
 static void print_decl(Printer *printer, const Decl *decl) {
   const Decl *parent = decl->kind == DECL_ARGUMENT ? NULL : decl->parent;
+  if (parent && parent->kind == DECL_ENUM && !parent->enumeration.is_scoped)
+    parent = parent->parent;
   while (parent && parent->parent && parent->kind == DECL_NAMESPACE &&
          (!parent->name || parent->is_inline))
     parent = parent->parent;
@@ -79,9 +81,18 @@ static void print_qualifiers(Printer *printer, unsigned qualifiers, const char *
 static const char *const leading[] = {"", "const ", "volatile ", "const volatile "};
 static const char *const trailing[] = {"", " const", " volatile", " const volatile"};
 
+static const Decl *enumerator_of(const Term *term) {
+  const Entry *entry = term->target->kind == TYPE_ENUM ? term->target->decl->scope->entries : NULL;
+  while (entry && !(entry->decls.count && entry->decls.items[0]->term == term)) entry = entry->next;
+  return entry ? entry->decls.items[0] : NULL;
+}
+
 static void print_integer(Printer *printer, const Term *term) {
   const Type *type = term->target;
-  if (type->kind == TYPE_BOOL) {
+  const Decl *enumerator = enumerator_of(term);
+  if (enumerator) {
+    print_decl(printer, enumerator);
+  } else if (type->kind == TYPE_BOOL) {
     put(printer, term->bits ? "true" : "false");
   } else if (type_is_integer(type) || type->kind == TYPE_ENUM) {
     const char *format = type_is_signed(type) ? "%lld" : "%llu";

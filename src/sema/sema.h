@@ -5,7 +5,6 @@
 #pragma once
 #include "sema/ast.h"
 
-typedef struct Activity Activity;
 typedef struct Body Body;
 typedef struct Trap Trap;
 typedef struct Tables Tables;
@@ -23,7 +22,6 @@ typedef struct Context {
   bool is_constant;      // must be a constant, so host functions may be named
   bool is_quiet;         // an error is a substitution failure, and is not reported
   bool is_muted;         // no error is reported, since this may be host code that cannot be read
-  uint32_t depth;        // of nested activities
   const Activity *activity;
 } Context;
 

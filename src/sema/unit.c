@@ -71,11 +71,17 @@ static void file_by_name(Sema *sema, Placed placed) {
 static bool may_be_root(const Skimmed *item) {
   if (item->name_last->flags & TOKEN_BUILT_IN) return false;
   if (item->kind == SKIM_STATIC_ASSERT) return true;
+  if (item->kind == SKIM_CLASS && item->flags & SKIM_IS_INSTANTIATION)
+    return !(item->flags & SKIM_IS_EXTERN);
   if (item->kind == SKIM_CLASS)
     return item->flags & SKIM_HAS_BODY && !item->header_count && item->name &&
            skimmed_is_found_by_name(item);
   if (item->kind != SKIM_DECLARATOR || !item->name || item->flags & SKIM_IS_TYPEDEF) return false;
   if (item->flags & SKIM_IS_INSTANTIATION) return !(item->flags & SKIM_IS_EXTERN);
+  // The host compiler checks these, and no other unit can need them.
+  if (item->flags & SKIM_IS_HOST &&
+      item->flags & (SKIM_IS_INLINE | SKIM_IS_CONSTEXPR | SKIM_IS_STATIC))
+    return false;
   return item->flags & SKIM_IS_DEVICE &&
          (!item->header_count ||
           (item->flags & SKIM_IS_SPECIALIZATION && item->headers[2].kind == TOKEN_GREATER));
@@ -179,6 +185,27 @@ static void check_device_members(Sema *sema, Placed placed) {
   }
 }
 
+static void read_instantiated_class(Sema *sema, void *user) {
+  RootSearch *search = user;
+  const Type *type =
+      sema_type(sema, parse_tag(&sema->tables->parser, search->placed.item->first)->left);
+  if (type->kind == TYPE_CLASS && sema_complete_type(sema, type, decl_loc(type->decl)))
+    search->subject = type->decl;
+}
+
+// Another unit may rely on an explicit instantiation for the members that are not inline.
+static void add_instantiated_members(Sema *sema, RootSearch *search, Decl *class) {
+  VEC_EACH (item, scope_outline(class->scope)->items) {
+    if (!(item->flags & SKIM_IS_DEVICE) || item->flags & SKIM_HAS_BODY || item->header_count ||
+        !skimmed_is_found_by_name(item))
+      continue;
+    Decl *member = scope_demand(sema, class->scope, item);
+    if (member && member->kind == DECL_FUNCTION) function_find_definition(sema, member);
+    if (member && member->kind == DECL_FUNCTION && member->function.source.first)
+      add_root(sema, search, member);
+  }
+}
+
 static void read_root(Sema *sema, void *user) {
   RootSearch *search = user;
   Placed placed = search->placed;
@@ -194,7 +221,22 @@ static void read_root(Sema *sema, void *user) {
 
 static void check_root(Sema *sema, void *user) {
   RootSearch *search = user;
-  add_root(sema, search, search->subject);
+  if (search->subject && search->subject->kind == DECL_CLASS)
+    add_instantiated_members(sema, search, search->subject);
+  else
+    add_root(sema, search, search->subject);
+}
+
+static bool read_subject(Sema *sema, Activity activity, RootSearch *search) {
+  const Skimmed *item = search->placed.item;
+  bool is_class = item->kind == SKIM_CLASS;
+  if (is_class && item->flags & SKIM_IS_INSTANTIATION) {
+    activity.loudness = MUTED;
+    return sema_run(sema, activity, read_instantiated_class, search);
+  }
+  // An explicit instantiation need not say whether it is of a device function.
+  return (is_class || is_device_only(item) ? sema_run : sema_run_if_readable)(sema, activity,
+                                                                              read_root, search);
 }
 
 DeclList sema_roots(Sema *sema) {
@@ -208,11 +250,14 @@ DeclList sema_roots(Sema *sema) {
     }
     search.placed = *placed;
     search.subject = NULL;
-    // An explicit instantiation need not say whether it is of a device function.
-    bool is_read = item->kind == SKIM_CLASS || is_device_only(item)
-                       ? sema_run(sema, activity, read_root, &search)
-                       : sema_run_if_readable(sema, activity, read_root, &search);
-    if (is_read) sema_run(sema, activity, check_root, &search);
+    if (read_subject(sema, activity, &search)) sema_run(sema, activity, check_root, &search);
+  }
+  // Nothing will be lowered now, so the errors in what the roots reach must be found here.
+  for (uint32_t i = 0; sema->compilation->diagnostics.error_count && i < sema->tables->used.count;
+       i++) {
+    Decl *function = sema->tables->used.items[i];
+    if (function->function.spaces != SPACE_HOST)
+      sema_define_function(sema, function, decl_loc(function));
   }
   return search.roots;
 }

@@ -1,6 +1,6 @@
 """The front end's reading of declarations. Each case checks itself with static assertions."""
 
-from support import HEDDLE, files, run
+from support import HEDDLE, files, oracle, run
 
 
 def flags_of(path):
@@ -15,3 +15,9 @@ def test_case_is_accepted(path, tmp_path):
     assert done.stderr == ""
     # The assertions stand in functions, so those must have been checked.
     assert "function " in output.read_text()
+
+
+@files("parse/cases", "*.cu")
+def test_nvcc_accepts_the_case_too(path, tmp_path):
+    flags = flags_of(path) or ["-std=c++17"]
+    run(oracle("nvcc"), "-ptx", "--expt-relaxed-constexpr", *flags, path, "-o", tmp_path / "ptx")

@@ -25,7 +25,7 @@ Decl *class_new_field(Sema *sema, const Declarator *declarator, Cursor *cursor);
 // Without the functions from using-declarations that the class's own ones hide.
 Found class_without_hidden(Sema *sema, const Decl *class, Found found);
 
-// Adds the friend functions of this name that the class defines.
+// Adds the friend functions of this name that the class declares.
 void class_add_friends(Sema *sema, Decl *class, Atom name, DeclList *functions);
 
 // ---- complete.c ----

@@ -234,20 +234,11 @@ static void declare_friend(Sema *sema, void *user) {
       Declarator declarator = declarator_of(sema, syntax);
       friend = function_new(sema, &declarator);
       function_note_body(sema, friend, cursor.token);
-      friend->is_inline = true;
+      friend->is_inline |= friend->function.source.first || friend->function.is_defaulted;
       friend = as_in_namespace(sema, friend);
     }
   }
   scope_set_declared_at(sema, sema->context.scope, item->name_last, friend);
-}
-
-// A friend without a body is defined in the namespace, where lookup finds it anyway.
-// A friend that the class only declares is one of these, wherever the namespace declares it again.
-static void add_namespace_functions(Sema *sema, const Decl *class, Atom name, DeclList *functions) {
-  while (class->kind != DECL_NAMESPACE) class = class->parent;
-  Found found = scope_find(sema, class->scope, name, sema->last_token, WANT_ANYTHING);
-  for (uint32_t i = 0; i < found.count; i++)
-    if (decl_function(found.decls[i])) lookup_add_unique(sema, functions, found.decls[i]);
 }
 
 void class_add_friends(Sema *sema, Decl *class, Atom name, DeclList *functions) {
@@ -258,12 +249,9 @@ void class_add_friends(Sema *sema, Decl *class, Atom name, DeclList *functions) 
   bool reads = entry && !entry->has_read_friends;
   if (reads) entry->has_read_friends = true;
   for (Skimmed *item = first; item; item = item->same_name) {
-    bool is_defined = item->flags & SKIM_HAS_BODY || item->known_from->kind == TOKEN_ASSIGN;
-    if (!(item->flags & SKIM_IS_FRIEND) || item->kind != SKIM_DECLARATOR) continue;
-    if (!is_defined) {
-      if (!(item->flags & SKIM_IS_QUALIFIED)) add_namespace_functions(sema, class, name, functions);
+    bool is_known_elsewhere = item->flags & (SKIM_IS_QUALIFIED | SKIM_HAS_ARGUMENTS);
+    if (!(item->flags & SKIM_IS_FRIEND) || item->kind != SKIM_DECLARATOR || is_known_elsewhere)
       continue;
-    }
     if (reads)
       sema_run_if_readable(sema, (Activity){class->scope, LOUD, item->name_last->loc},
                            declare_friend, item);

@@ -173,8 +173,10 @@ static void require_callable(Evaluator *e, Decl *function) {
                     (decl_is_member(function) && function->parent->record.closure);
   if (!function->is_constexpr && !is_implied && !e->is_lenient)
     evaluator_fail(e, "%D is not constexpr", function);
-  if (info->progress == PROGRESS_STARTED || !sema_define_function(e->sema, function, e->loc))
+  if (info->progress == PROGRESS_STARTED || !sema_define_function(e->sema, function, e->loc)) {
+    if (info->progress == PROGRESS_FAILED) sema_fail(e->sema);
     evaluator_fail(e, "%D is not defined yet", function);
+  }
   if (e->depth == CONSTANT_MAX_DEPTH)
     evaluator_fail(
         e, "%s",

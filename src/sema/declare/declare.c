@@ -43,13 +43,13 @@ void declare_set_origin(Decl *decl, const Skimmed *item) {
 
 // ---- Using-declarations ----
 
-typedef struct Use {
+typedef struct Using {
   Scope *scope;
   const Skimmed *item; // null in a block
-} Use;
+} Using;
 
 static void use_name(Sema *sema, const Syntax *name, void *user) {
-  const Use *use = user;
+  const Using *use = user;
   if (!name->qualifier)
     sema_error(sema, syntax_loc(name), "a using-declaration needs a qualified name");
   Decl *class = use->scope->kind == SCOPE_CLASS ? use->scope->owner : NULL;
@@ -75,7 +75,7 @@ static void use_name(Sema *sema, const Syntax *name, void *user) {
 }
 
 void declare_using(Sema *sema, const Syntax *name, const Skimmed *item) {
-  Use use = {sema->context.scope, item};
+  Using use = {sema->context.scope, item};
   if (name->kind == SYNTAX_EXPANSION)
     sema_expand(sema, name->left, use_name, &use);
   else
@@ -181,8 +181,22 @@ static Decl *declare_declarator(Sema *sema, Skimmed *item) {
   return decl;
 }
 
+// In the stand-in for a deduction guide's class, a nested class is that of the real one.
+static Decl *declare_stand_in(Sema *sema, const Skimmed *item) {
+  Scope *scope = sema->context.scope;
+  Syntax *name = name_make(sema, item->name, item->name_last);
+  name->qualifier = name_of_term(sema, scope->owner->type, item->name_last);
+  Decl *alias = decl_new(sema, DECL_ALIAS, item->name, item->name_last);
+  alias->type = sema_type(sema, name);
+  scope_add(sema, scope, alias);
+  return alias;
+}
+
 static Decl *declare_by_kind(Sema *sema, Skimmed *item) {
   Scope *scope = sema->context.scope;
+  bool is_tag = (item->kind == SKIM_CLASS || item->kind == SKIM_ENUM) && !item->header_count;
+  if (is_tag && scope->kind == SCOPE_CLASS && scope->owner->type->decl != scope->owner)
+    return declare_stand_in(sema, item);
   if (item->header_count && item->kind != SKIM_ENUMERATOR)
     return template_declare(sema, scope, item, item->headers);
   Cursor cursor = {item->first};

@@ -102,6 +102,8 @@ static void check_declaration(Sema *sema, const Decl *function, uint32_t words) 
   Signature signature = function->type->signature;
   Loc loc = decl_loc(function);
   if (traits->spaces & SPACE_KERNEL) check_kernel(sema, function, words);
+  if (function->is_static && traits->role != ROLE_ORDINARY)
+    sema_error(sema, loc, "a constructor, destructor or conversion function cannot be static");
   if (!traits->has_this && (signature.qualifiers || signature.ref))
     sema_error(sema, loc, "only a non-static member function can have a qualifier");
   if (!traits->has_this && words & (SAYS_VIRTUAL | SAYS_OVERRIDE))
@@ -303,6 +305,25 @@ static void check_space(Sema *sema, Decl *callee, Loc loc) {
   sema_fail(sema);
 }
 
+// Its body is checked after its caller's is done, but counts as nested in it.
+static void note_use(Sema *sema, Decl *function, Loc loc) {
+  const Context *context = &sema->context;
+  if (function->function.first_use || !context->function || context->is_unevaluated ||
+      context->is_constant || context->is_quiet)
+    return;
+  const Decl *caller = context->function;
+  while (!caller->function.first_use && decl_is_member(caller) &&
+         caller->parent->parent->kind == DECL_FUNCTION)
+    caller = caller->parent->parent;
+  const Activity *outer = caller->function.first_use;
+  Activity use = {.loc = loc,
+                  .subject = function,
+                  .outer = outer,
+                  .depth = (outer ? outer->depth : 0) + decl_is_instantiated(function)};
+  function->function.first_use = arena_copy(sema->arena, &use, sizeof use);
+  VEC_PUSH(sema->arena, sema->tables->used, function);
+}
+
 void sema_use_function(Sema *sema, Decl *function, Loc loc) {
   if (function->template) out_of_line_load(sema, function->parent, function->name);
   if (function->function.is_deleted) {
@@ -315,6 +336,7 @@ void sema_use_function(Sema *sema, Decl *function, Loc loc) {
     sema_fail(sema);
   }
   check_space(sema, function, loc);
+  note_use(sema, function, loc);
   if (!function->type->has_placeholder) return;
   sema_define_function(sema, function, loc);
   if (function->function.progress == PROGRESS_FAILED) sema_fail(sema);

@@ -110,9 +110,9 @@ static Decl *mentioned(Sema *sema, const Syntax *tag, uint32_t words) {
   Scope *scope = sema->context.scope;
   while (scope->kind != SCOPE_NAMESPACE && scope->kind != SCOPE_BLOCK) scope = scope->parent;
   // It may have been read already, through a later declaration.
-  Found later = scope_find(sema, scope, tag->left->name, sema->last_token, WANT_TYPES);
-  if (!later.count || later.decls[0]->kind != DECL_CLASS) return introduce(sema, scope, tag, words);
-  return later.decls[0];
+  VEC_EACH (later, scope_entry(sema, scope, tag->left->name)->decls)
+    if ((*later)->kind == DECL_CLASS) return *later;
+  return introduce(sema, scope, tag, words);
 }
 
 Decl *tag_declare(Sema *sema, const Syntax *tag, uint32_t words) {

@@ -98,6 +98,8 @@ Syntax *name_of_term(Sema *sema, const Term *term, const Token *token);
 
 // ---- packs.c ----
 
+enum { MAX_PACK_SIZE = 1 << 16 };
+
 // The pack's element for the expansion under way, or null.
 Decl *pack_element(const Scope *scope, const Decl *pack);
 

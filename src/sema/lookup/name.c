@@ -27,17 +27,13 @@ typedef struct Qualifier {
 
 static Found resolve(Sema *sema, const Syntax *name, Wanted wanted, const Type *object);
 
-static _Noreturn void report_missing(Sema *sema, const Syntax *name) {
-  sema_undeclared(sema, name, name->qualifier ? name_owner(sema, name->qualifier) : NULL);
-}
-
 static Qualifier resolve_qualifier(Sema *sema, const Syntax *syntax, const Type *object) {
   if (syntax->kind == SYNTAX_GLOBAL) return (Qualifier){sema->global};
   if (syntax->kind == SYNTAX_NAME && syntax->meaning) return (Qualifier){(Decl *)syntax->meaning};
   Found found = resolve(sema, syntax, WANT_TYPES, object);
   if (found.count && found.decls[0]->kind == DECL_NAMESPACE) return (Qualifier){found.decls[0]};
   const Term *term = found.term;
-  if (!term) report_missing(sema, syntax);
+  if (!term) sema_undeclared(sema, syntax, NULL);
   if (term->kind == TERM_TEMPLATE)
     sema_error(sema, syntax_loc(syntax), "the template %T needs arguments here", term);
   if (term->is_dependent) return (Qualifier){NULL, term->unqualified};
@@ -143,7 +139,7 @@ const Type *name_type(Sema *sema, const Syntax *name, Wanted wanted, Decl **name
   Found found = resolve(sema, name, wanted, NULL);
   if (named && found.count) *named = found.decls[0];
   const Term *term = found.term;
-  if (!term && !found.count) report_missing(sema, name);
+  if (!term && !found.count) sema_undeclared(sema, name, NULL);
   if (term && term_is_type(term)) return term;
   if (term && term->kind == TERM_TEMPLATE && term->decl->generic.kind == TEMPLATE_CLASS)
     return term_intern(sema, &(Type){.kind = TYPE_DEDUCED_CLASS, .decl = term->decl});

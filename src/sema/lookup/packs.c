@@ -2,8 +2,6 @@
 // that it leaves unexpanded, and which stand for template arguments not yet known.
 #include "sema/lookup/lookup.h"
 
-enum { MAX_PACK_SIZE = 1 << 16 };
-
 // Only the scopes inside a template can declare such names, so the search stops where they end.
 static Decl *find_template_local(Sema *sema, Atom name, const Token *position) {
   for (Scope *scope = sema->context.scope;

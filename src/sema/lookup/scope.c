@@ -159,7 +159,7 @@ static void load_item(Sema *sema, Scope *scope, Entry *entry, Skimmed *item) {
   uint32_t errors = sema->compilation->diagnostics.error_count;
   if (!may_be_overload(item)) {
     if (sema_run(sema, activity, declare_placed, &placed)) return;
-  } else if (item->flags & SKIM_IS_DEVICE) {
+  } else if (item->flags & (SKIM_IS_DEVICE | SKIM_IS_CONSTEXPR)) {
     if (sema_run_if_readable(sema, activity, declare_placed, &placed)) return;
   } else {
     activity.loudness = MUTED;

@@ -71,26 +71,31 @@ static Atom suggest(Sema *sema, const Syntax *name, const Decl *owner) {
   return suggestion.best;
 }
 
-static void explain(Sema *sema, const Syntax *name) {
+// A declaration of the very name that lookup was not allowed to see.
+typedef struct NearMiss {
+  Loc loc;
+  const char *words; // null if there is none
+} NearMiss;
+
+static NearMiss near_miss(Sema *sema, const Syntax *name) {
   for (Scope *scope = sema->context.scope; scope; scope = scope->parent) {
     if (scope->kind == SCOPE_CLASS) {
       VEC_EACH (base, scope->owner->record.bases) {
         if (!base->is_dependent || !sema_lookup_in(sema, base->type->decl, name->name, 0).count)
           continue;
-        sema_note(sema, base->loc,
-                  "the base %T has it, but depends on a template parameter; qualify the name or "
-                  "use 'this->'",
-                  base->type);
-        return;
+        return (NearMiss){base->loc,
+                          sema_format(sema,
+                                      "the base %T has it, but depends on a template parameter; "
+                                      "qualify the name or use 'this->'",
+                                      base->type)};
       }
     }
     const Entry *entry =
         scope->kind == SCOPE_NAMESPACE ? scope_entry(sema, scope, name->name) : NULL;
-    if (entry && entry->last) {
-      sema_note(sema, entry->last->name_last->loc, "it is declared here, after this use");
-      return;
-    }
+    if (entry && entry->last)
+      return (NearMiss){entry->last->name_last->loc, "it is declared here, after this use"};
   }
+  return (NearMiss){0};
 }
 
 static void declare_dropped(Sema *sema, void *item) { declare_skimmed(sema, item); }
@@ -100,8 +105,26 @@ static bool is_in_std(const Decl *owner) {
   return owner->kind == DECL_NAMESPACE && owner->name == ATOM_STD;
 }
 
+// `std::string` is a class that device code can have no object of, so what needs one does not
+// concern it. But a missing `std::trait_t<T>` could stand for anything.
+static bool may_be_trait(Sema *sema, const Syntax *name) {
+  const char *text = atom_text(sema->compilation, name->name), *suffix = strrchr(text, '_');
+  return suffix && !strcmp(suffix, "_t") && name->flags & SYNTAX_HAS_ARGUMENTS;
+}
+
+static bool substitutes_host_function(const Sema *sema) {
+  const Decl *subject = sema->context.activity ? sema->context.activity->subject : NULL;
+  const Decl *pattern = subject && subject->kind == DECL_TEMPLATE ? subject->generic.pattern : NULL;
+  return pattern && pattern->function.spaces == SPACE_HOST;
+}
+
 void sema_undeclared(Sema *sema, const Syntax *name, Decl *owner) {
-  sema->tables->met_unknown_name = true;
+  if (!owner && name->qualifier) owner = name_owner(sema, name->qualifier);
+  sema->tables->met_unknown_name = !may_be_trait(sema, name);
+  // A template's definition would have been refused for this, so no substitution may hide it: the
+  // host, which has the name, might choose differently.
+  if (owner && owner->kind == DECL_NAMESPACE && !substitutes_host_function(sema))
+    sema->context.is_quiet = false;
   bool is_silent = sema->context.is_quiet || sema->context.is_muted;
   Loc loc = syntax_loc(name);
   Placed dropped = sema->tables->dropped;
@@ -112,7 +135,8 @@ void sema_undeclared(Sema *sema, const Syntax *name, Decl *owner) {
       sema_fail(sema);
     }
   }
-  Atom meant = is_silent ? 0 : suggest(sema, name, owner);
+  NearMiss miss = owner || is_silent ? (NearMiss){0} : near_miss(sema, name);
+  Atom meant = is_silent || miss.words ? 0 : suggest(sema, name, owner);
   const char *hint = meant ? sema_format(sema, "; did you mean %N?", meant) : "";
   if (owner == sema->global)
     sema_report(sema, loc, "no %N in the global namespace%s", name->name, hint);
@@ -126,6 +150,6 @@ void sema_undeclared(Sema *sema, const Syntax *name, Decl *owner) {
     sema_note(sema, loc,
               "device code can use only part of the standard library, and needs the header to be "
               "included");
-  if (!owner && !is_silent) explain(sema, name);
+  if (miss.words) sema_note(sema, miss.loc, "%s", miss.words);
   sema_fail(sema);
 }

@@ -3,6 +3,8 @@
 #include "sema/class/class.h"
 #include "sema/statement/statement.h"
 
+enum { MAX_INSTANTIATED_BODIES = 200000 };
+
 static void check_signature(Sema *sema, Decl *function) {
   const Type *result = function->type->target;
   if (result->kind != TYPE_VOID && !result->has_placeholder && !type_is_reference(result))
@@ -64,6 +66,18 @@ static void find_definition(Sema *sema, void *function) {
   function_find_definition(sema, function);
 }
 
+// A body that is asked for at leisure is traced back through the function that first used it.
+static Activity definition_activity(Sema *sema, Decl *function, Loc loc) {
+  const Activity *use = function->function.first_use;
+  if (decl_is_instantiated(function) &&
+      ++sema->tables->instantiated_bodies > MAX_INSTANTIATED_BODIES)
+    sema_exceed(
+        sema, use ? use->loc : loc,
+        sema_format(sema, "this instantiates more than %d functions", MAX_INSTANTIATED_BODIES));
+  if (!use || sema->context.function) return (Activity){function->scope, LOUD, loc, function};
+  return (Activity){function->scope, LOUD, use->loc, function, .outer = use->outer};
+}
+
 bool sema_define_function(Sema *sema, Decl *function, Loc loc) {
   Function *traits = &function->function;
   if (traits->progress) return traits->body;
@@ -74,7 +88,7 @@ bool sema_define_function(Sema *sema, Decl *function, Loc loc) {
       (!traits->source.first && !traits->is_defaulted && !traits->is_implicit))
     return false;
   traits->progress = PROGRESS_STARTED;
-  if (sema_run(sema, (Activity){function->scope, LOUD, loc, function}, define, function))
+  if (sema_run(sema, definition_activity(sema, function, loc), define, function))
     traits->progress = PROGRESS_DONE;
   else
     traits->progress = sema->context.is_muted ? PROGRESS_NONE : PROGRESS_FAILED;

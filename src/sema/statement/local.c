@@ -77,6 +77,12 @@ Decl *local_variable(Sema *sema, const Declarator *declarator, Cursor *cursor, E
   if (variable->is_extern && variable->variable.storage != STORAGE_SHARED)
     return declare_external(sema, variable);
   if (!is_binding) local_add(sema, variable);
+  // Later statements can be checked without the initialiser, unless they may need its type or
+  // value.
+  const Type *type = variable->type;
+  if (!type->has_placeholder && !type_is_const(type) &&
+      sema_complete_type(sema, type, decl_loc(variable)))
+    sema->context.body->declaring = NULL;
   if (variable->is_extern)
     variable->variable.progress = PROGRESS_DONE;
   else

@@ -26,7 +26,9 @@ static uint16_t unroll_count(Sema *sema, const Syntax *head) {
 void statement_unroll(Sema *sema, const Syntax *syntax) {
   if (syntax->right->kind == SYNTAX_LOOP)
     sema->context.body->unroll = unroll_count(sema, syntax->left);
-  statement_check_list(sema, syntax->right);
+  bool ends_block =
+      syntax->right->kind == SYNTAX_TOKENS && syntax->right->token == syntax->right->end;
+  if (!ends_block) statement_check_list(sema, syntax->right);
 }
 
 static void enter_loop(Sema *sema) {

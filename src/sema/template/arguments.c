@@ -100,6 +100,8 @@ static const Term *constant_argument(Sema *sema, Expr *value, const Type *type) 
 }
 
 static const Term *convert_value(Sema *sema, const Term *term, const Type *type, Loc loc) {
+  if (term_is_type(term))
+    sema_error(sema, loc, "%T is a type, but this template argument must be a value", term);
   if (term->is_dependent || !type || type->is_dependent || term->target == type ||
       type->kind == TYPE_AUTO)
     return term;
@@ -157,12 +159,37 @@ static void gather_one(Sema *sema, const Syntax *syntax, void *list) {
            (Written){syntax, sema->context.scope, NULL, pack_element_is_open(sema)});
 }
 
+// GCC's `__integer_pack(N)...` is the values from 0 up to N.
+static const Syntax *integer_pack_length(const Syntax *pattern) {
+  bool is_call = pattern->kind == SYNTAX_CALL && pattern->right && !pattern->right->next;
+  return is_call && pattern->left->kind == SYNTAX_NAME && pattern->left->name == ATOM_INTEGER_PACK
+             ? pattern->right
+             : NULL;
+}
+
+static bool gather_integers(Sema *sema, const Syntax *length, WrittenList *list) {
+  if (syntax_is_dependent(sema, length)) return false;
+  const Type *type;
+  uint64_t count = declare_constant_integer(sema, length, &type);
+  if (count > MAX_PACK_SIZE)
+    sema_error(sema, syntax_loc(length), "a pack may have at most %d elements", MAX_PACK_SIZE);
+  for (uint64_t i = 0; i < count; i++)
+    VEC_PUSH(sema->arena, *list, (Written){.term = term_integer(sema, type, i)});
+  return true;
+}
+
+static bool gather_expansion(Sema *sema, const Syntax *pattern, WrittenList *list) {
+  const Syntax *length = integer_pack_length(pattern);
+  return length ? gather_integers(sema, length, list)
+                : pack_try_expand(sema, pattern, gather_one, list);
+}
+
 static WrittenList gather(Sema *sema, const Syntax *name) {
   WrittenList list = {0};
   SYNTAX_EACH (item, name ? name->arguments : NULL) {
     if (item->kind != SYNTAX_EXPANSION) {
       VEC_PUSH(sema->arena, list, (Written){item, sema->context.scope});
-    } else if (!pack_try_expand(sema, item->left, gather_one, &list)) {
+    } else if (!gather_expansion(sema, item->left, &list)) {
       const Term *unknown = syntax_computed(
           sema, item->left->kind == SYNTAX_TYPE_ID ? TYPE_COMPUTED : TERM_COMPUTED, item);
       VEC_PUSH(sema->arena, list, (Written){.term = unknown, .is_open = true});

@@ -73,3 +73,10 @@ __device__ void skimmed(Members m, Opaque *, PlainPointer) {
   static_assert(is_same_v<decltype(trailing(0)), int (*)[2]>);
   static_assert(Members().at<2>() < 3 && is_same_v<decltype(m.at_most < 1), bool>);
 }
+
+// nvcc takes a pragma from a macro's expansion.
+#define UNROLL #pragma unroll 2
+__device__ void pragmas(int *p) {
+  UNROLL
+  for (int i = 0; i < 4; i++) p[i] = i;
+}

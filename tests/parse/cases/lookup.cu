@@ -40,6 +40,16 @@ struct Local {};
 template <> struct outer::Trait<Local> { static constexpr int value = 1; };
 namespace outer { template <> struct Trait<int> { static constexpr int value = far::value; }; }
 
+typedef struct State State;
+struct State { State *next; };
+struct Late { friend __device__ constexpr int operator-(Late); };
+__device__ int negated(Late late, State *state) { return -late + !state->next; }
+__device__ constexpr int operator-(Late) { return 1; }
+
+struct Order { static const Order value; int rank; };
+constexpr Order Order::value{3};
+template <class> constexpr int value = Order::value.rank;
+
 struct stat { int size; };
 __device__ int stat(struct stat *);
 
@@ -79,6 +89,7 @@ __device__ void check() {
   static_assert((Number<char>{1} + Number<char>{2}).v == 3 && convert(Number<int>{4}, 0.5) == 4);
   static_assert(Bottom::which == 2 && sizeof(Twice<int>) == 8);
   static_assert(has_key<Keeper> && !has_key<Secret> && Keeper::key == 7 && Heir::shared == 8);
+  static_assert(::value<int> == 3);
   constexpr int value = 5;
   {
     constexpr int copy = value;

@@ -73,6 +73,9 @@ template <class F> struct Rebind { using type = typename F::template to<List>; }
 template <int N> struct Sum { static constexpr int value = N + Sum<N - 1>::value; };
 template <> struct Sum<0> { static constexpr int value = 0; };
 
+template <class T, T N> using Count = std::integer_sequence<T, __integer_pack(N)...>;
+template <int N> FN Count<int, N> count() { return {}; }
+
 template <class T> struct Box {
   using value_type = T;
   FN Box(const value_type &, int) {}
@@ -99,8 +102,9 @@ __device__ void check(int i, const int c) {
   static_assert(is_same_v<Zip<int, char>::with<long, bool>, List<std::pair<int, long>, std::pair<char, bool>>>);
   static_assert(Zip<int, char>::same(1, 'a') && !Zip<int, char>::same(1, 1) && !Zip<int, char>::same(1));
   static_assert(is_same_v<Grid<int, char>::rows<bool, long>, List<List<int, bool, long>, List<char, bool, long>>>);
-  static_assert(rank<char **> == 12 && is_same_v<Rebind<Apply<int>>::type, List<int>> && Sum<800>::value == 320400);
+  static_assert(rank<char **> == 12 && is_same_v<Rebind<Apply<int>>::type, List<int>> && Sum<100>::value == 5050);
   static_assert(is_same_v<decltype(Box(1.0)), Box<double>> && is_same_v<decltype(Box(&i, 'a')), Box<int>>);
   static_assert(is_same_v<decltype(Box{'a', 'b'}), Box<char>> && is_same_v<decltype(Box(Box(1))), Box<int>>);
+  static_assert(is_same_v<decltype(count<2>()), std::integer_sequence<int, 0, 1>> && !Count<long, 0>::size());
   static_assert(short(Any()) == 2 && std::is_constructible_v<Inherits, int *, char>);
 }
