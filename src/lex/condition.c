@@ -39,10 +39,6 @@ static const uint8_t precedences[TOKEN_KIND_COUNT] = {
     [TOKEN_PERCENT] = 12,
 };
 
-bool pp_is_defined(Preprocessor *pp, Token name) {
-  return pp_macro(pp, name.atom) || pp_consult_host(pp, name);
-}
-
 static Number fail(Condition *condition, Loc loc, const char *message) {
   if (!condition->failed) diag_error(condition->pp->compilation, loc, "%s", message);
   condition->failed = true;
@@ -68,7 +64,7 @@ static Number read_defined(Condition *condition) {
   if (!token_is_word(name.kind)) return fail(condition, name.loc, "'defined' needs a macro's name");
   if (has_brackets && pp_next_unexpanded(pp).kind != TOKEN_RPAREN)
     return fail(condition, name.loc, "expected ')' after the operand of 'defined'");
-  Number result = {pp_is_defined(pp, name)};
+  Number result = {pp_tested_macro(pp, name) != NULL};
   advance(condition);
   return result;
 }

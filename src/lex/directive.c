@@ -18,8 +18,8 @@ static bool read_macro_name(Preprocessor *pp, Token *name) {
 static bool test(Preprocessor *pp, Atom directive) {
   if (directive == ATOM_IF || directive == ATOM_ELIF) return pp_evaluate_condition(pp);
   Token name;
-  return read_macro_name(pp, &name) &&
-         pp_is_defined(pp, name) == (directive == ATOM_IFDEF || directive == ATOM_ELIFDEF);
+  return read_macro_name(pp, &name) && (pp_tested_macro(pp, name) != NULL) ==
+                                           (directive == ATOM_IFDEF || directive == ATOM_ELIFDEF);
 }
 
 static bool opens_conditional(Atom directive) {

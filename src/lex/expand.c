@@ -316,9 +316,8 @@ Token pp_next(Preprocessor *pp) {
   for (unsigned spacing = 0;;) { // that of a macro's name passes to its replacement
     Token token = next_token(pp);
     token.flags |= spacing;
-    Macro *macro = pp_macro(pp, token.atom);
-    if (!macro && pp->in_condition && token.kind == TOKEN_IDENTIFIER)
-      macro = pp_consult_host(pp, token);
+    Macro *macro = pp->in_condition && token.kind == TOKEN_IDENTIFIER ? pp_tested_macro(pp, token)
+                                                                      : pp_macro(pp, token.atom);
     if (!macro || token.flags & TOKEN_PAINTED) return token;
     if (pp->in_library && !macro->is_built_in && !pp->in_condition &&
         strncmp(pp_spelling(pp, token), "__", 2) != 0)

@@ -60,10 +60,14 @@ bool pp_host_accepts(Preprocessor *pp, const char *condition) {
   return answer && find_definition(answer, "__HEDDLE_ACCEPTS");
 }
 
+static const KnownMacro *known_macro(const Preprocessor *pp, Token name) {
+  return bsearch(pp_spelling(pp, name), known_macros, known_macro_count, sizeof(KnownMacro),
+                 compare_name);
+}
+
 // The first unopened header that may define the name and came after any #undef of it, or -1.
 static int possible_definer(const Preprocessor *pp, Token name) {
-  const KnownMacro *macro =
-      bsearch(pp_spelling(pp, name), known_macros, known_macro_count, sizeof *macro, compare_name);
+  const KnownMacro *macro = known_macro(pp, name);
   if (!macro) return -1;
   uint64_t undefined_at = map_get(&pp->undefined, name.atom);
   for (uint32_t i = 0; i < pp->unopened.count; i++) {
@@ -84,8 +88,17 @@ static bool is_host_operator(Preprocessor *pp, Token name) {
   return host_has_feature_operators;
 }
 
-Macro *pp_consult_host(Preprocessor *pp, Token name) {
-  if (pp->file_flags) return NULL;
+// The device's versions of standard headers include more of one another than the host's do.
+static bool is_device_extra(Preprocessor *pp, const Macro *macro, Token name) {
+  return macro->is_built_in && macro->loc &&
+         pp_is_standard_path(source_file(pp->compilation, macro->loc)->path) &&
+         known_macro(pp, name) && possible_definer(pp, name) < 0;
+}
+
+Macro *pp_tested_macro(Preprocessor *pp, Token name) {
+  Macro *macro = pp_macro(pp, name.atom);
+  if (pp->file_flags) return macro;
+  if (macro) return is_device_extra(pp, macro, name) ? NULL : macro;
   if (is_host_operator(pp, name)) pp_define_special_macro(pp, name.atom, MACRO_HAS_FEATURE);
   int definer = possible_definer(pp, name);
   if (definer < 0) return pp_macro(pp, name.atom);

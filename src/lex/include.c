@@ -19,6 +19,10 @@ const char *pp_base_name(const char *path) {
   return slash ? slash + 1 : path;
 }
 
+bool pp_is_standard_path(const char *path) {
+  return !strncmp(path, BUILT_IN_ROOT "std/", strlen(BUILT_IN_ROOT "std/"));
+}
+
 static int compare_embedded(const void *name, const void *header) {
   return strcmp(name, embedded_text + ((const EmbeddedHeader *)header)->name);
 }
@@ -189,8 +193,7 @@ void pp_include(Preprocessor *pp, Atom name, bool is_next, Loc loc) {
   if (!header)
     diag_fatal(pp->compilation, loc, "cannot find the header %s", atom_text(pp->compilation, name));
   // What the device's versions of standard headers include, the host's need not.
-  bool in_standard = !strncmp(VEC_LAST(pp->files).header->path, BUILT_IN_ROOT "std/",
-                              strlen(BUILT_IN_ROOT "std/"));
+  bool in_standard = pp_is_standard_path(VEC_LAST(pp->files).header->path);
   if (found.known >= 0 && !in_standard) pp_note_unopened(pp, found.known);
   if (!header->was_entered && repeats_once_header(pp, header)) header->is_once = true;
   if (!header->is_once && !pp_macro(pp, header->guard)) enter(pp, header, found.next_place, loc);

@@ -185,7 +185,6 @@ void pp_directive(Preprocessor *pp, Token hash);
 
 // condition.c
 bool pp_evaluate_condition(Preprocessor *pp);
-bool pp_is_defined(Preprocessor *pp, Token name);
 
 // pragma.c: `lexer` stands after the word `pragma`.
 void pp_pragma(Preprocessor *pp, Lexer *lexer, Loc loc);
@@ -195,6 +194,7 @@ bool pp_pragma_from_macro(Preprocessor *pp, Token hash); // false if no `pragma`
 // include.c. A header's name keeps its delimiters.
 Atom pp_read_header_name(Preprocessor *pp, Loc loc);
 const char *pp_base_name(const char *path);
+bool pp_is_standard_path(const char *path); // of the device's version of a standard header
 void pp_include(Preprocessor *pp, Atom name, bool is_next, Loc loc);
 bool pp_has_include(Preprocessor *pp, Atom name, bool is_next);
 void pp_enter_main_file(Preprocessor *pp);
@@ -206,7 +206,7 @@ void pp_predefine(Preprocessor *pp);
 // The index of a known system header, or -1.
 int pp_known_header(const char *name);
 void pp_note_unopened(Preprocessor *pp, int header);
-// For an undefined name in an #if: defines it if an unopened header does, and returns the macro.
-Macro *pp_consult_host(Preprocessor *pp, Token name);
+// The macro that a name in an #if means to the host compiler, which may have to be asked.
+Macro *pp_tested_macro(Preprocessor *pp, Token name);
 // Whether the host compiler takes `#if condition`; false if it cannot be asked.
 bool pp_host_accepts(Preprocessor *pp, const char *condition);

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import BUILD, files, oracle, run
+from support import BUILD, ROOT, files, oracle, run
 
 PREPROCESS = BUILD / "tests/lex/preprocess-file"
 TOKEN = re.compile(r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\w+|\S""")
@@ -102,6 +102,17 @@ def test_macros_of_unopened_headers(preprocess):
 
 
 DEVICE = ["-t", "-pheddle/prelude.h", "-D__CUDACC__", "-D__CUDA_ARCH__=900"]
+
+
+@pytest.mark.parametrize("header", ["stddef.h", "stdint.h", "vector"])
+def test_host_and_device_agree_on_standard_macros(preprocess, header, tmp_path):
+    texts = [path.read_text() for path in (ROOT / "rt/include/std").rglob("*") if path.is_file()]
+    names = sorted(set(re.findall(r"^#define ([A-Za-z]\w*)", "\n".join(texts), re.M)))
+    source = f"#include <{header}>\n" + "".join(f"#ifdef {n}\nhas_{n}\n#endif\n" for n in names)
+    on_device = preprocess(source, "-H", *DEVICE)
+    flags = ["-D__CUDACC__", "-I", BUILD / "include", "-include", "cuda_runtime.h"]
+    on_host = run(oracle("g++"), "-E", "-P", "-x", "c++", *flags, tmp_path / "main.cu").stdout
+    assert re.findall(r"\bhas_\w+", on_device) == re.findall(r"^has_\w+", on_host, re.M)
 
 
 def test_every_built_in_header_is_indexed(tmp_path):

@@ -404,6 +404,9 @@ void function_find_definition(Sema *sema, Decl *function) {
   if (!is_definition(declared) && parent->kind == DECL_NAMESPACE)
     scope_earlier(sema, parent->scope, function->name, sema->last_token);
   out_of_line_load(sema, parent, function->name);
-  if (function->template && !is_definition(function) && !function->is_explicit_specialization)
+  if (!function->template || function->is_explicit_specialization) return;
+  // A member template's definition may have been replaced for this one specialisation of its class.
+  if (!is_definition(function) ||
+      function->function.source.first != declared->function.source.first)
     template_find_function_body(sema, function);
 }

@@ -147,3 +147,7 @@ namespace less_usual_deductions {
 template <class T> HD long long forward(T &&) { return code<T>; } template <class T> struct B {}; struct D : B<short> {}; template <template <class> class C, class T> HD int base(C<T>) { return sizeof(T); } template <auto> struct Result; template <class R, R (*F)()> struct Result<F> { enum { size = sizeof(R) }; }; HD long g() { return 0; } template <class T = int, T N = T()> HD int zero() { return N; }
 TEST { long long (*p)(int &) = forward; see(p(one), base(D()), Result<&g>::size, zero()); }
 }
+namespace specialised_member_template {
+template <class T> struct A { template <class U> HD int f(U) { return 1; } }; template <> template <class U> HD int A<double>::f(U) { return 2; }
+TEST { see(A<int>().f(0), A<double>().f(0)); }
+}
