@@ -1,21 +1,28 @@
 // Dominators and post-dominators, by the iteration of Cooper, Harvey and Kennedy.
 #include "ir/analysis.h"
 
-// Nodes are numbered in reverse postorder, so the larger of two is never the other's ancestor.
-static uint32_t common_ancestor(const uint32_t *parent, uint32_t a, uint32_t b) {
-  while (a != b) {
-    if (a > b)
-      a = parent[a];
-    else
-      b = parent[b];
-  }
-  return a;
+// One node's search for its parent. `passed` holds `mark` for the nodes known to lie below `guess`,
+// so that many predecessors down one chain are not each followed to its top.
+typedef struct Search {
+  uint32_t *parent, *passed;
+  uint32_t mark, guess;
+} Search;
+
+static void start_search(Search *search, uint32_t guess) {
+  search->mark++;
+  search->guess = guess;
 }
 
-// Folds one more predecessor into the best guess for a node's parent.
-static uint32_t meet(const uint32_t *parent, uint32_t guess, uint32_t pred) {
-  if (parent[pred] == IR_NO_BLOCK) return guess;
-  return guess == IR_NO_BLOCK ? pred : common_ancestor(parent, guess, pred);
+// Folds one more predecessor into the guess. Nodes are numbered in reverse postorder, so the larger
+// of two is never the other's ancestor.
+static void meet(Search *search, uint32_t pred) {
+  if (search->parent[pred] == IR_NO_BLOCK) return;
+  if (search->guess == IR_NO_BLOCK) search->guess = pred;
+  while (pred != search->guess && search->passed[pred] != search->mark) {
+    uint32_t *lower = pred > search->guess ? &pred : &search->guess;
+    search->passed[*lower] = search->mark;
+    *lower = search->parent[*lower];
+  }
 }
 
 static uint32_t *unknown_parents(Arena *arena, uint32_t count) {
@@ -43,17 +50,18 @@ static IrDominators number_tree(Arena *arena, uint32_t *parent, uint32_t count) 
 
 IrDominators ir_dominators(Arena *arena, const IrFunction *fn) {
   uint32_t count = fn->blocks.count, *parent = unknown_parents(arena, count);
+  Search search = {parent, ARENA_ARRAY(arena, uint32_t, count)};
   for (bool changed = true, has_cycle = false; changed;) {
     changed = false;
     for (IrBlockId id = 1; id < count; id++) {
-      uint32_t guess = IR_NO_BLOCK;
+      start_search(&search, IR_NO_BLOCK);
       VEC_EACH (pred, ir_block(fn, id)->preds) {
-        guess = meet(parent, guess, *pred);
+        meet(&search, *pred);
         has_cycle |= *pred >= id;
       }
-      DIAG_REQUIRE(fn->module->compilation, fn->loc, guess < id); // the blocks are in order
-      changed |= guess != parent[id];
-      parent[id] = guess;
+      DIAG_REQUIRE(fn->module->compilation, fn->loc, search.guess < id); // the blocks are in order
+      changed |= search.guess != parent[id];
+      parent[id] = search.guess;
     }
     changed &= has_cycle;
   }
@@ -94,15 +102,16 @@ static Reversed reverse_graph(Arena *arena, const IrFunction *fn) {
 IrDominators ir_post_dominators(Arena *arena, const IrFunction *fn) {
   uint32_t count = fn->blocks.count, *parent = unknown_parents(arena, count + 1);
   Reversed graph = reverse_graph(arena, fn);
+  Search search = {parent, ARENA_ARRAY(arena, uint32_t, count + 1)};
   for (bool changed = true; changed;) {
     changed = false;
     for (uint32_t node = 1; node <= count; node++) {
       const IrBlock *block = ir_block(fn, graph.block[node]);
-      uint32_t guess = node < graph.first_exit_node || !block->succ_count ? 0 : IR_NO_BLOCK;
-      for (unsigned i = 0; guess && i < block->succ_count; i++)
-        guess = meet(parent, guess, graph.node[block->succs[i]]);
-      changed |= guess != parent[node];
-      parent[node] = guess;
+      start_search(&search, node < graph.first_exit_node || !block->succ_count ? 0 : IR_NO_BLOCK);
+      for (unsigned i = 0; search.guess && i < block->succ_count; i++)
+        meet(&search, graph.node[block->succs[i]]);
+      changed |= search.guess != parent[node];
+      parent[node] = search.guess;
     }
   }
   IrDominators by_node = number_tree(arena, parent, count + 1);

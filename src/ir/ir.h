@@ -152,9 +152,11 @@ static inline IrInst *ir_inst(const IrFunction *fn, IrRef ref) {
 }
 static inline IrBlock *ir_block(const IrFunction *fn, IrBlockId id) { return fn->blocks.items[id]; }
 
+// Shortens the chain that it follows, so that long ones cost little.
+IrRef ir_follow_aliases(const IrFunction *fn, IrRef alias);
+
 static inline IrRef ir_resolve(const IrFunction *fn, IrRef ref) {
-  while (ir_inst(fn, ref)->op == IR_ALIAS) ref = (IrRef)ir_inst(fn, ref)->imm;
-  return ref;
+  return ir_inst(fn, ref)->op == IR_ALIAS ? ir_follow_aliases(fn, ref) : ref;
 }
 static inline IrRef ir_arg(const IrFunction *fn, const IrInst *inst, uint32_t i) {
   return inst->args[i] = ir_resolve(fn, inst->args[i]);

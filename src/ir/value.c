@@ -109,6 +109,17 @@ void ir_replace(IrFunction *fn, IrRef ref, IrRef with) {
   ir_inst(fn, ref)->imm = with;
 }
 
+IrRef ir_follow_aliases(const IrFunction *fn, IrRef alias) {
+  IrRef end = alias;
+  while (ir_inst(fn, end)->op == IR_ALIAS) end = (IrRef)ir_inst(fn, end)->imm;
+  while (alias != end) {
+    IrInst *link = ir_inst(fn, alias);
+    alias = (IrRef)link->imm;
+    link->imm = end;
+  }
+  return end;
+}
+
 IrRef ir_first_non_phi(const IrFunction *fn, IrBlockId block) {
   IrRef ref = ir_block(fn, block)->first;
   while (ir_inst(fn, ref)->op == IR_PHI) ref = ir_inst(fn, ref)->next;

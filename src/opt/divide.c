@@ -1,5 +1,6 @@
 // Replaces division by a constant with multiplication by its reciprocal, after Granlund and
-// Montgomery, and takes a remainder from the quotient where that is at hand or cheap.
+// Montgomery, and takes a remainder from the quotient where that is at hand or cheap. Other 64-bit
+// divisions get a 32-bit fast path.
 #include "opt/context.h"
 #include "opt/facts.h"
 
@@ -92,7 +93,30 @@ static void share_division(IrFunction *fn, IrRef ref, IrRef other) {
   ir_replace(fn, remainder, remainder_from(&b, ir_inst(fn, remainder), quotient));
 }
 
+// A 64-bit division is a long routine, and its operands are usually small enough for a short one.
+static void try_narrow_first(IrFunction *fn, IrRef ref) {
+  const IrInst *inst = ir_inst(fn, ref);
+  IrBuilder b = {fn, inst->block, 0, inst->loc};
+  IrRef x = ir_arg(fn, inst, 0), y = ir_arg(fn, inst, 1);
+  IrBlockId join = ir_split_block(fn, ref), narrow = ir_block_new(fn), wide = ir_block_new(fn);
+  IrRef either = ir_binary(&b, IR_OR, x, y);
+  ir_branch(&b, ir_compare(&b, IR_ULE, either, ir_const(fn, IR_I64, UINT32_MAX)), narrow, wide);
+
+  b.block = narrow;
+  IrRef low = ir_resize(&b, x, IR_I32, false);
+  low = ir_binary(&b, is_remainder(inst) ? IR_UREM : IR_UDIV, low, ir_resize(&b, y, IR_I32, false));
+  IrRef results[2] = {ir_resize(&b, low, IR_I64, false)};
+  ir_jump(&b, join);
+  b.block = wide;
+  results[1] = ir_binary(&b, inst->op, x, y);
+  ir_jump(&b, join);
+  IrRef phi = ir_phi(fn, join, IR_I64);
+  memcpy(ir_inst(fn, phi)->args, results, sizeof results);
+  ir_replace(fn, ref, phi);
+}
+
 bool opt_divide(Opt *opt) {
+  VEC(IrRef) wide = {0};
   IrFunction *fn = opt->fn;
   uint32_t value_count = fn->value_count;
   OptFacts facts = {fn, opt->scratch};
@@ -107,6 +131,7 @@ bool opt_divide(Opt *opt) {
         if (divisor->imm) divide_by_constant(&facts, fn, ref);
         continue;
       }
+      if (inst->type == IR_I64) VEC_PUSH(opt->scratch, wide, ref);
       uint64_t *slot = map_slot(opt->scratch, &seen, operands_key(inst));
       const IrInst *other = ir_inst(fn, (IrRef)*slot);
       if (other->block != IR_NO_BLOCK && is_remainder(other) != is_remainder(inst) &&
@@ -115,5 +140,9 @@ bool opt_divide(Opt *opt) {
       else
         *slot = ref;
     }
+  uint32_t block_count = fn->blocks.count;
+  for (uint32_t i = wide.count; i-- > 0;)
+    if (ir_inst(fn, wide.items[i])->op != IR_ALIAS) try_narrow_first(fn, wide.items[i]);
+  if (fn->blocks.count != block_count) opt_graph_changed(opt);
   return fn->value_count != value_count;
 }

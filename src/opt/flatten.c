@@ -2,7 +2,7 @@
 #include "opt/alias.h"
 #include "opt/loop.h"
 
-enum { BUDGET = 8, TEST_BUDGET = 5, TOO_COSTLY = 1000, MAX_LENGTH = 32 };
+enum { BUDGET = 8, TEST_BUDGET = 5, TOO_COSTLY = 1000, MAX_LENGTH = 32, MAX_ADDRESS_DEPTH = 6 };
 
 static unsigned speculation_cost(const IrFunction *fn, const IrInst *inst) {
   if (inst->op == IR_LOAD)
@@ -15,14 +15,17 @@ static unsigned speculation_cost(const IrFunction *fn, const IrInst *inst) {
   return opt_is_free(fn, inst) ? 0 : inst->type == IR_F64 ? 2 : 1;
 }
 
-// The cost of running a block that only `pred` leads to, whether or not it is wanted.
-static unsigned block_cost(const IrFunction *fn, IrBlockId id, IrBlockId pred) {
+// The cost of running a block that only `pred` leads to, whether or not it is wanted. `shared` is a
+// store that does not count, or 0.
+static unsigned block_cost(const IrFunction *fn, IrBlockId id, IrBlockId pred, IrRef shared) {
   const IrBlock *block = ir_block(fn, id);
   if (block->preds.count != 1 || id <= pred) return TOO_COSTLY;
   unsigned cost = 0, length = 0;
   for (IrRef ref = block->first; ref != block->last && cost < TOO_COSTLY;
        ref = ir_inst(fn, ref)->next)
-    cost += ++length > MAX_LENGTH ? TOO_COSTLY : speculation_cost(fn, ir_inst(fn, ref));
+    cost += ++length > MAX_LENGTH ? TOO_COSTLY
+            : ref == shared       ? 0
+                                  : speculation_cost(fn, ir_inst(fn, ref));
   return cost;
 }
 
@@ -31,7 +34,7 @@ static unsigned select_cost(const IrFunction *fn, IrBlockId join, IrBlockId a, I
   IR_EACH_PHI (phi, fn, join) {
     IrRef left = *opt_phi_operand(fn, phi, a), right = *opt_phi_operand(fn, phi, b);
     if (left != right) cost += (ir_bits(ir_type_of(fn, phi)) + 63) / 64;
-    if (cost > BUDGET) break;
+    if (cost > 2 * BUDGET) break;
   }
   return cost;
 }
@@ -66,6 +69,38 @@ static void absorb_short_successors(IrFunction *fn, IrBlockId head) {
   }
 }
 
+static bool are_equal(const IrFunction *fn, IrRef left, IrRef right, unsigned depth) {
+  const IrInst *a = ir_inst(fn, left), *b = ir_inst(fn, right);
+  if (left == right) return true;
+  if (!depth || !ir_op_has(a->op, IR_TRAIT_PURE) ||
+      !ir_same_operation(a->operation, b->operation) || a->type != b->type || a->imm != b->imm ||
+      a->arg_count != b->arg_count)
+    return false;
+  for (uint32_t i = 0; i < a->arg_count; i++)
+    if (!are_equal(fn, ir_arg(fn, a, i), ir_arg(fn, b, i), depth - 1)) return false;
+  return true;
+}
+
+// Whether both arms end by storing to one address, and so can share the store.
+static bool find_common_store(const IrFunction *fn, const IrBlockId arms[2], IrRef stores[2]) {
+  const IrInst *last[2];
+  for (unsigned side = 0; side < 2; side++) {
+    last[side] = ir_inst(fn, stores[side] = ir_terminator(fn, arms[side])->prev);
+    if (last[side]->op != IR_STORE || !opt_is_plain(last[side])) return false;
+  }
+  return ir_same_operation(last[0]->operation, last[1]->operation) &&
+         ir_arg_inst(fn, last[0], 1)->type == ir_arg_inst(fn, last[1], 1)->type &&
+         are_equal(fn, ir_arg(fn, last[0], 0), ir_arg(fn, last[1], 0), MAX_ADDRESS_DEPTH);
+}
+
+static void share_store(IrFunction *fn, IrBlockId head, const IrRef stores[2]) {
+  IrBuilder b = ir_builder_before(fn, stores[1]);
+  IrInst *kept = ir_inst(fn, stores[1]);
+  kept->args[1] = ir_select(&b, ir_arg(fn, ir_terminator(fn, head), 0),
+                            ir_inst(fn, stores[0])->args[1], kept->args[1]);
+  ir_remove(fn, stores[0]);
+}
+
 static bool make_selects(IrFunction *fn, IrBlockId head) {
   const IrBlock *block = ir_block(fn, head);
   IrBlockId from[2], reaches[2];
@@ -75,12 +110,18 @@ static bool make_selects(IrFunction *fn, IrBlockId head) {
     bool is_arm = succ->preds.count == 1 && succ->succ_count == 1;
     from[side] = is_arm ? block->succs[side] : head;
     reaches[side] = is_arm ? succ->succs[0] : block->succs[side];
-    if (is_arm) cost += block_cost(fn, from[side], head);
   }
-  if (reaches[0] != reaches[1] || cost > BUDGET ||
-      cost + select_cost(fn, reaches[0], from[0], from[1]) > BUDGET)
-    return false;
+  if (reaches[0] != reaches[1]) return false;
+  IrRef stores[2];
+  if (from[0] == head || from[1] == head || !find_common_store(fn, from, stores))
+    stores[0] = stores[1] = 0;
+  for (unsigned side = 0; side < 2; side++)
+    if (from[side] != head) cost += block_cost(fn, from[side], head, stores[side]);
+  // Both arms then hold the arithmetic of an address, which one of them would have run anyway.
+  unsigned budget = stores[0] ? 2 * BUDGET : BUDGET;
+  if (cost > budget || cost + select_cost(fn, reaches[0], from[0], from[1]) > budget) return false;
   for (unsigned side = 0; side < 2; side++) speculate(fn, from[side], head);
+  if (stores[0]) share_store(fn, head, stores);
   select_operands(fn, head, reaches[0], from, from[0]);
   ir_fold_branch(fn, head, 0);
   if (from[1] != head) ir_clear_terminator(fn, from[1]);
@@ -95,7 +136,7 @@ static bool join_tests(IrFunction *fn, IrBlockId head, unsigned side) {
   const IrBlock *second = ir_block(fn, inner);
   if (second->succ_count != 2 || (second->succs[0] != shared && second->succs[1] != shared))
     return false;
-  unsigned cost = block_cost(fn, inner, head);
+  unsigned cost = block_cost(fn, inner, head, 0);
   if (cost > TEST_BUDGET || cost + select_cost(fn, shared, head, inner) > TEST_BUDGET) return false;
 
   speculate(fn, inner, head);

@@ -9,7 +9,9 @@ static IrRef make_unary(OptSimplifier *s, IrOp op, IrType type, IrRef value) {
 
 static IrRef fold_extract(OptSimplifier *s, const IrInst *inst) {
   const IrInst *vector = ir_arg_inst(s->fn, inst, 0);
-  return vector->op == IR_BUILD ? ir_arg(s->fn, vector, (uint32_t)inst->imm) : 0;
+  if (vector->op == IR_BITCAST) vector = ir_arg_inst(s->fn, vector, 0);
+  if (vector->op != IR_BUILD || ir_bits(ir_scalar(vector->type)) != ir_bits(inst->type)) return 0;
+  return make_unary(s, IR_BITCAST, inst->type, ir_arg(s->fn, vector, (uint32_t)inst->imm));
 }
 
 // A vector put together from the lanes of another, perhaps each cast, is that one.

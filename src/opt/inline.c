@@ -7,6 +7,7 @@ enum {
   TINY_CALLEE = 16,         // no larger than the call, and so inlined into a caller of any size
   MAX_SHARED_CALLEE = 4000, // a larger one is inlined only if forced, or called once
   MAX_CALLER = 60000,
+  LARGE_OBJECT = 512, // in bytes
   MAX_FORCED_CALLER = 500000,
 };
 
@@ -16,6 +17,7 @@ typedef struct Inliner {
   bool is_simplified; // the callee
   VEC(IrRef) copy_of; // by the callee's value
   VEC(IrRef) phis;
+  Map large_objects; // by callee and alloca
 } Inliner;
 
 static bool should_inline(const Opt *opt, const IrInst *call, uint32_t caller_size) {
@@ -44,7 +46,13 @@ static void copy_block(Opt *opt, Inliner *in, IrBlockId from, IrBlockId to, IrRe
   IR_EACH_INST (ref, in->callee, from) {
     const IrInst *original = ir_inst(in->callee, ref);
     if (original->op == IR_RET) continue;
+    // Two calls of a function are never under way together, so they can share its large objects.
+    uint64_t *shared = NULL;
+    if (original->op == IR_ALLOCA && original->imm >= LARGE_OBJECT)
+      shared = map_slot(opt->scratch, &in->large_objects, (uint64_t)in->callee->index << 32 | ref);
+    if (shared && (in->copy_of.items[ref] = (IrRef)*shared)) continue;
     IrRef copy = in->copy_of.items[ref] = ir_clone(fn, original);
+    if (shared) *shared = copy;
     IrInst *inst = ir_inst(fn, copy);
     if (inst->op == IR_PHI) VEC_PUSH(opt->scratch, in->phis, copy);
     bool is_as_it_was = inst->op != IR_PHI && inst->op != IR_SPECIAL;

@@ -50,12 +50,19 @@ static IrRef repack_scalar(IrBuilder *b, const OptPart *parts, uint32_t count, i
   if (scalars[0].offset == offset && end_of(b, scalars[0]) == offset + bytes)
     return reinterpret(b, scalars[0].value, type);
 
-  IrType first = ir_type_of(b->fn, scalars[0].value);
-  if (bytes == 4 && used == 2 && (first == IR_F16 || first == IR_BF16) &&
-      scalars[0].offset == offset && ir_type_of(b->fn, scalars[1].value) == first) {
-    IrRef pair = IR_BUILD_OP(b, (IrOperation){IR_BUILD}, ir_vector(first, 2), scalars[0].value,
-                             scalars[1].value);
-    return reinterpret(b, pair, type);
+  // Targets pack and unpack the halves of a word in one step.
+  unsigned first_bytes = ir_bytes(ir_type_of(b->fn, scalars[0].value));
+  if (bytes == 4 && used == 2 && first_bytes == 2 && scalars[0].offset == offset &&
+      end_of(b, scalars[1]) == offset + 4) {
+    IrType lane = ir_type_of(b->fn, scalars[0].value);
+    IrRef high = ir_bitcast(b, scalars[1].value, lane);
+    return reinterpret(
+        b, IR_BUILD_OP(b, (IrOperation){IR_BUILD}, ir_vector(lane, 2), scalars[0].value, high),
+        type);
+  }
+  if (bytes == 2 && used == 1 && first_bytes == 4 && (offset - scalars[0].offset) % 2 == 0) {
+    IrRef halves = reinterpret(b, scalars[0].value, ir_vector(type, 2));
+    return ir_extract(b, halves, offset != scalars[0].offset);
   }
 
   // Narrow values are put together in 32 bits, where every target has shifts.

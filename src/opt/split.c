@@ -326,7 +326,11 @@ static void write_bytes(Splitter *s, const Object *object, uint32_t offset, IrRe
 // The type in which to move the next bytes of a copy: several pieces at once if `align` allows.
 static IrType next_chunk(const Object *object, uint32_t offset, uint32_t left, uint64_t align) {
   IrType first = object->pieces[offset];
-  if (first == INSIDE || ir_bytes(first) > left) return IR_I8;
+  if (first == INSIDE || ir_bytes(first) > left) {
+    uint32_t start = piece_start(object, offset), end = start + ir_bytes(object->pieces[start]);
+    return ir_int_type(
+        8 * (unsigned)opt_align_at(1u << floor_log2(MIN_OF(left, end - offset)), offset - start));
+  }
   for (unsigned bytes = 1u << floor_log2(MIN_OF(MIN_OF(align, left), 16)); bytes > ir_bytes(first);
        bytes /= 2) {
     bool alike = true, has_pointer = false;

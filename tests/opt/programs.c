@@ -175,12 +175,13 @@ static void statements(Writer *w, unsigned depth);
 
 static void write_if(Writer *w, unsigned depth) {
   IrFunction *fn = w->b.fn;
-  IrRef test = condition(w, 2);
+  IrRef target = below(w, 4) ? 0 : element(w), test = condition(w, 2);
   IrBlockId arms[] = {ir_block_new(fn), ir_block_new(fn)}, join = ir_block_new(fn);
   ir_branch(&w->b, test, arms[0], arms[1]);
   for (unsigned i = 0; i < 2; i++) {
     w->b.block = arms[i];
-    if (!i || below(w, 2)) statements(w, depth);
+    if ((!i && !target) || !below(w, 3)) statements(w, depth);
+    if (target) ir_store(&w->b, target, expression(w, 0), 4);
     bool leaves = !i && w->nest && !below(w, 3);
     ir_jump(&w->b, !leaves ? join : (below(w, 2) ? w->exits : w->steps)[below(w, w->nest)]);
   }
@@ -208,7 +209,10 @@ static void write_loop(Writer *w, unsigned depth) {
 
   w->b.block = header;
   IrRef count = ir_load(&w->b, IR_I32, counter, 4);
-  ir_branch(&w->b, ir_compare(&w->b, test, down ? low : count, down ? count : high), body, exit);
+  IrRef sides[] = {down ? low : count, down ? count : high};
+  for (unsigned i = 0, is_wide = !below(w, 5); i < 2 && is_wide; i++)
+    sides[i] = ir_resize(&w->b, sides[i], IR_I64, true);
+  ir_branch(&w->b, ir_compare(&w->b, test, sides[0], sides[1]), body, exit);
   w->b.block = body;
   w->counters[w->nest++] = counter;
   statements(w, below(w, 2) ? depth : 0);
@@ -220,6 +224,32 @@ static void write_loop(Writer *w, unsigned depth) {
   ir_jump(&w->b, header);
   w->b.block = exit;
   if (!below(w, 4)) ir_store(&w->b, scalar_address(w, 0), ir_load(&w->b, IR_I32, counter, 4), 4);
+}
+
+// Sums words by walking a pointer, dividing on the way.
+static void write_walk(Writer *w) {
+  IrBuilder *b = &w->b;
+  IrRef first = element(w), pointer = local(w, 8, 8), sum = scalar_address(w, 0);
+  IrRef end = ir_binary(b, IR_PTRADD, first,
+                        ir_binary_imm(b, IR_MUL, ir_resize(b, small_value(w), IR_I64, true), 4));
+  ir_store(b, pointer, first, 8);
+  IrBlockId header = ir_block_new(b->fn), body = ir_block_new(b->fn), exit = ir_block_new(b->fn);
+  ir_jump(b, header);
+  b->block = header;
+  IrRef at = ir_load(b, IR_PTR, pointer, 8);
+  ir_branch(b, ir_compare(b, below(w, 2) ? IR_NE : IR_ULT, at, end), body, exit);
+  b->block = body;
+  IrRef word = ir_load(b, IR_I32, at, 4);
+  if (!below(w, 3)) {
+    IrRef divisor = ir_binary_imm(b, IR_OR, ir_resize(b, load_scalar(w), IR_I64, true), 1);
+    word =
+        ir_resize(b, ir_binary(b, IR_SDIV + below(w, 4), ir_resize(b, word, IR_I64, true), divisor),
+                  IR_I32, true);
+  }
+  ir_store(b, sum, ir_binary(b, IR_ADD, ir_load(b, IR_I32, sum, 4), word), 4);
+  ir_store(b, pointer, ir_offset(b, at, 4), 8);
+  ir_jump(b, header);
+  b->block = exit;
 }
 
 // The two ends are in different objects, since a copy may not overlap itself.
@@ -255,6 +285,8 @@ static void write_statement(Writer *w, unsigned depth) {
       ir_store(b, address, ir_binary(b, IR_ADD, ir_load(b, IR_I32, address, 4), value), 4);
   } else if (kind == 9) {
     ir_store(b, w->flag, ir_unary(b, IR_ZEXT, IR_I8, condition(w, 1)), 1);
+  } else if (kind == 10 && below(w, 2)) {
+    write_walk(w);
   } else if (kind == 10) {
     ir_store(b, w->cursor, RANDOM_ITEM(w->random, w->arrays), 8);
   } else if (kind == 11) {
