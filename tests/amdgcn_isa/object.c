@@ -45,8 +45,9 @@ static void write_program(Compilation *compilation, void *user) {
   AmdKernel full = {parameters, 3,   8,  true, amd_is_cdna(chip),         true,
                     true,       255, 96, 37,   amd_is_cdna(chip) ? 9 : 0, 41,
                     4000,       48};
+  Loc loc = source_add(compilation, "a b.cu", "\nxy", 3)->first + 2;
   AmdFunction functions[] = {
-      {"helper", .insts = &VEC_LAST(insts), .inst_count = 1},
+      {"helper", .insts = &VEC_LAST(insts), .inst_count = 1, .locs = &loc},
       {"y", 0, &plain, insts.items, references, insts.count, 2},
       {"_Z4fullcPf5Three", 0, &full, &VEC_LAST(insts), .inst_count = 1},
   };

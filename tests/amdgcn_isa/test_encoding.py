@@ -26,5 +26,7 @@ def test_every_row_encodes_as_llvm_does(chip):
 def test_assembly_gives_the_same_object(chip, tmp_path):
     code_object = tmp_path / "sample.co"
     code_object.write_bytes(subprocess.check_output([PROGRAMS / "amd-object", chip, "object"]))
-    check_assembly(chip, run(PROGRAMS / "amd-object", chip, "assembly").stdout, code_object)
+    text = run(PROGRAMS / "amd-object", chip, "assembly").stdout
+    assert '.file 1 "a b.cu"\n\t.loc 1 2 2\n' in text
+    check_assembly(chip, text, code_object)
     assert "y.kd" in readelf("--all", code_object)

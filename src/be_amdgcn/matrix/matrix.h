@@ -10,7 +10,6 @@ void amd_lower_matrices(AmdChip chip, IrFunction *fn);
 typedef union MatrixInstruction {
   struct {
     uint16_t op; // AmdOp
-    uint8_t broadcast_size, broadcast_source;
     bool is_signed;
     bool chained; // the result is only the next one's accumulator
   };

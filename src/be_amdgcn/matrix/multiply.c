@@ -84,8 +84,8 @@ static void plan_wmma(MatrixPlan *plan) {
   add_rest(plan, &plan->d, MATRIX_ROW), add_rest(plan, &plan->d, MATRIX_COLUMN);
 }
 
-// A lane has one column of B, and of the result four rows at a time. The blocks that share those
-// rows each hold a different part of A, and take turns to broadcast it.
+// A lane has one column of B, and of the result four rows at a time. Blocks that share those rows
+// all hold them: MFMA could broadcast A, but AMD's documents disagree on which blocks would get it.
 static void plan_mfma(MatrixPlan *plan) {
   plan->a =
       (MatrixLayout){{MATRIX_ROW, MATRIX_ROW + 1, MATRIX_NO_BIT, MATRIX_NO_BIT, MATRIX_NO_BIT}};
@@ -96,11 +96,6 @@ static void plan_mfma(MatrixPlan *plan) {
   }
   add_rest(plan, &plan->d, MATRIX_ROW), add_rest(plan, &plan->b, MATRIX_DEPTH);
   add_rest(plan, &plan->a, MATRIX_DEPTH), add_rest(plan, &plan->a, MATRIX_ROW);
-  unsigned kept = matrix_element_bits(plan->element) == 16; // one instruction takes two registers
-  for (unsigned i = plan->column_bits; i-- > 2 && plan->a.slot_bits > kept;) {
-    plan->a.lanes[i] = plan->a.slots[--plan->a.slot_bits];
-    plan->a.slots[plan->a.slot_bits] = 0;
-  }
 }
 
 // Every lane gets the rows or columns of its own results.
@@ -172,9 +167,6 @@ static void multiply_by_instructions(IrBuilder *b, const MatrixPlan *plan, const
           matrix_slot_coordinates(&d->layout, tile * results) | at << MATRIX_DEPTH;
       MatrixInstruction instruction = {
           {plan->op, .is_signed = plan->element == IR_ELEMENT_S8, .chained = at + words < depth}};
-      for (unsigned i = 2; i < plan->column_bits && amd_is_cdna(plan->chip); i++)
-        instruction.broadcast_source |= (coordinates >> plan->a.lanes[i] & 1)
-                                        << instruction.broadcast_size++;
       IrRef a = factor_operand(b, left, coordinates, depth - at, words);
       IrRef other = factor_operand(b, right, coordinates, depth - at, words);
       sums[tile] = IR_BUILD_OP(b, (IrOperation){IR_TILE_MMA}, ir_type_of(b->fn, sums[tile]), a,

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/bits.h"
+#include "base/map.h"
 #include "be_amdgcn/object/writer.h"
 
 // Always quoted, since a variable may well be called `v0` or `exec`.
@@ -29,7 +30,28 @@ static void define(Text *out, const char *name, bool global, const char *type, u
   symbol(out, "", name, ":\n");
 }
 
-static void write_code(Arena *arena, const AmdProgram *program, uint32_t number,
+typedef struct Lines {
+  Compilation *compilation;
+  Map files; // their numbers, by the atom of the path
+  Loc last;
+} Lines;
+
+static void write_line(Lines *lines, Loc loc, Text *out) {
+  if (!loc || loc == lines->last) return;
+  lines->last = loc;
+  SourcePosition at = source_position(lines->compilation, loc);
+  if (!at.path) return;
+  uint64_t *file =
+      map_slot(&lines->compilation->arena, &lines->files, atom_of(lines->compilation, at.path));
+  if (!*file) {
+    *file = lines->files.count;
+    text_format(out, "\t.file %" PRIu64, *file);
+    symbol(out, " ", at.path, "\n");
+  }
+  text_format(out, "\t.loc %" PRIu64 " %u %u\n", *file, at.line, at.column);
+}
+
+static void write_code(Arena *arena, Lines *lines, const AmdProgram *program, uint32_t number,
                        const AmdCode *code, Text *out) {
   const AmdFunction *function = &code->function;
   BitSet labelled = bitset_new(arena, function->inst_count);
@@ -54,6 +76,7 @@ static void write_code(Arena *arena, const AmdProgram *program, uint32_t number,
   for (uint32_t i = 0; i <= function->inst_count; i++) {
     if (bitset_has(labelled, i)) text_format(out, ".L%u_%u:\n", number, i);
     if (i == function->inst_count || function->insts[i].form == AMD_DUAL_SECOND) continue;
+    if (function->locs) write_line(lines, function->locs[i], out);
     text_char(out, '\t');
     amd_print(out, program->chip, &function->insts[i], operands[i]);
     text_char(out, '\n');
@@ -126,11 +149,12 @@ static void write_variable(const AmdProgram *program, const AmdVariable *variabl
 
 void amd_write_assembly(Compilation *compilation, const AmdProgram *program, Text *out) {
   Arena arena = compilation_scratch(compilation);
+  Lines lines = {compilation};
   text_format(out, "\t.amdgcn_target \"amdgcn-amd-amdhsa--%s\"\n\t.amdhsa_code_object_version 5\n",
               amd_chips[program->chip].name);
   for (uint32_t i = 0; i < program->function_count; i++) {
     AmdCode code = amd_assemble(compilation, &arena, program->chip, &program->functions[i]);
-    write_code(&arena, program, i, &code, out);
+    write_code(&arena, &lines, program, i, &code, out);
     if (code.function.kernel) write_descriptor(program->chip, &code, out);
     arena_clear(&arena);
   }

@@ -92,6 +92,7 @@ typedef struct AmdFunction {
   const AmdInst *insts;
   const AmdCodeReference *references;
   uint32_t inst_count, reference_count;
+  const Loc *locs; // of each instruction, for the assembly text; may be null
 } AmdFunction;
 
 // Sets 8 bytes of a variable to an address, at load time.

@@ -31,8 +31,6 @@ void select_matrix(Selector *s, IrRef ref) {
                               (MirOperand[MIR_OPERAND_COUNT]){result, [MIR_S0] = tuple(s, inst, 0),
                                                               tuple(s, inst, 1), [MIR_TIED] = sum});
   made->flags = MIR_LATE_KILL;
-  made->hw.broadcast.size = wanted.broadcast_size,
-  made->hw.broadcast.source = wanted.broadcast_source;
   if (wanted.is_signed && !cdna) made->hw.neg = 3;
   if (!wanted.chained) result = moved_to(s, MIR_VECTOR, result);
   s->words[ref] = arena_copy(s->fn->arena, result.words, result.count * sizeof(MirWord));
