@@ -117,6 +117,7 @@ static AmdFunction flatten(const MirFunction *fn) {
   }
   AmdInst *insts = arena_take(module->arena, count * sizeof *insts);
   AmdCodeReference *references = ARENA_ARRAY(module->arena, AmdCodeReference, addresses);
+  Loc *locs = module->options->line_info ? ARENA_ARRAY(module->arena, Loc, count) : NULL;
   count = addresses = 0;
   MIR_EACH_BLOCK (id, fn)
     MIR_EACH_INST (inst, fn, id) {
@@ -125,6 +126,7 @@ static AmdFunction flatten(const MirFunction *fn) {
       if (inst->address)
         references[addresses++] =
             (AmdCodeReference){count, getpc, inst->hw.op == AMD_S_ADDC_U32, *inst->address};
+      if (locs) locs[count] = inst->loc;
       insts[count++] = inst->hw;
     }
   return (AmdFunction){atom_text(module->compilation, ir->name),
@@ -133,7 +135,8 @@ static AmdFunction flatten(const MirFunction *fn) {
                        insts,
                        references,
                        count,
-                       addresses};
+                       addresses,
+                       locs};
 }
 
 static void choose_wave_use(AmdModule *module, AmdRoutine *routine, const Flow *flow) {
@@ -243,6 +246,7 @@ static void emit(IrModule *ir, const Target *target, const BackendOptions *optio
   Arena arena = compilation_scratch(compilation);
   AmdModule module = {compilation, &arena, ir, amd_chip_named(target->name), options};
   ir_remove_unused_symbols(ir);
+  flow_inline_locks(&module);
   amd_link_runtime(ir);
   VEC_EACH (fn, ir->functions) ir_order_blocks(*fn);
   module.flush_denormals = mostly_flushes(ir);

@@ -227,10 +227,9 @@ static void track_sgprs(const Hazards *h, MirInst *inst, SgprState *state, bool 
     finish_add_imm(h->fn, inst->block, inst, AMD_S_WAITCNT_DEPCTR, AMD_DEPCTR_NONE & ~wait);
   if (wait & AMD_DEPCTR_SA_SDST) state->from_scalar = 0;
   // The scalar unit waits for the vector unit's writes by itself.
-  if (wait & AMD_DEPCTR_VA_VCC || (!vector && read & state->from_vector & vcc))
-    state->from_vector &= ~vcc;
-  if (wait & AMD_DEPCTR_VA_SDST || (!vector && read & state->from_vector & ~vcc))
-    state->from_vector &= vcc;
+  if (!vector) state->from_vector &= ~read;
+  if (wait & AMD_DEPCTR_VA_VCC) state->from_vector &= ~vcc;
+  if (wait & AMD_DEPCTR_VA_SDST) state->from_vector &= vcc;
   if (vector) state->watched |= ((read | read >> 1) & even) * 3;
   if (leaves) state->watched = ~(Sgprs)0;
   *(vector ? &state->from_vector : &state->from_scalar) |= written & state->watched;

@@ -52,6 +52,10 @@ typedef struct Flow {
 // Reshapes a legalised function as flow_shape does, and analyses it.
 Flow flow_analyze(Arena *arena, const AmdModule *module, IrFunction *fn);
 
+// Inlines the functions that spin for a lock and return with it, so that spin and release are in
+// one.
+void flow_inline_locks(const AmdModule *module);
+
 // Whether a warp could end up waiting for the other warp of its wave, which is waiting for it.
 bool flow_needs_own_wave(const Flow *flow);
 

@@ -2,6 +2,7 @@
 // spins keeps the others from ever doing what it waits for, unless the compiler sees to it.
 #include "be_amdgcn/flow/flow.h"
 #include "ir/build.h"
+#include "opt/pass.h"
 
 // Whether an instruction can be how one thread tells another to go on.
 static bool signals(const IrInst *inst) {
@@ -27,7 +28,7 @@ static const IrInst *poll_behind(const IrFunction *fn, const IrLoop *loop, const
   if (inst->block == IR_NO_BLOCK || !ir_loop_has(loop, inst->block)) return NULL;
   if (polls(fn, loop, inst)) return inst;
   bool computed = ir_op_has(inst->op, IR_TRAIT_PURE | IR_TRAIT_ENDS_BLOCK) || inst->op == IR_PHI ||
-                  inst->op == IR_VOTE || inst->op == IR_SHUFFLE;
+                  inst->op == IR_ASM || inst->op == IR_VOTE || inst->op == IR_SHUFFLE;
   for (uint32_t i = 0; computed && depth && i < MIN_OF(inst->arg_count, 3); i++) {
     const IrInst *poll = poll_behind(fn, loop, ir_arg_inst(fn, inst, i), depth - 1);
     if (poll) return poll;
@@ -50,30 +51,41 @@ static const IrInst *spins_on(const IrFunction *fn, const IrLoop *loop, IrBlockI
 // ---- Locks
 
 static bool meets_others(const IrInst *inst) {
-  return ir_op_has(inst->op, IR_TRAIT_CONVERGENT) && inst->op != IR_CALL;
+  return ir_op_has(inst->op, IR_TRAIT_CONVERGENT) && inst->op != IR_CALL && inst->op != IR_ASM;
 }
 
 // The point after which a thread that left the spin has surely signalled: the first write to the
 // polled address, or failing that the last signal before the threads must meet again.
-static IrRef find_release(const Flow *flow, const IrDominators *after, const IrLoop *loop,
-                          IrBlockId exit, const IrInst *poll) {
+typedef struct Release {
+  IrRef before;
+  bool due;         // a signal lies on some path from there,
+  IrBlockId beyond; // and those paths meet here, along with others; or IR_NO_BLOCK
+} Release;
+
+static Release find_release(const Flow *flow, const IrLoop *loop, IrBlockId exit,
+                            const IrInst *poll) {
   const IrFunction *fn = flow->fn;
-  IrRef release = 0;
-  bool due = false;
-  for (IrBlockId id = exit, scanned = exit; id != IR_NO_BLOCK && id >= scanned;
-       id = after->parent[id]) {
-    if (!ir_dominates(&flow->dominators, loop->header, id)) break;
-    for (; scanned <= id; scanned++) {
+  IrDominators after = ir_post_dominators(flow->arena, fn);
+  Release release = {.beyond = IR_NO_BLOCK};
+  for (IrBlockId id = exit, scanned = exit; id >= scanned; id = after.parent[id]) {
+    bool ours = id != IR_NO_BLOCK && ir_dominates(&flow->dominators, loop->header, id);
+    for (; scanned < MIN_OF(id, fn->blocks.count) + ours; scanned++) {
+      if (!ir_dominates(&flow->dominators, loop->header, scanned)) continue;
       bool on_every_path = scanned == id && flow->loops.of_block[id] == loop->parent;
       IR_EACH_INST (ref, fn, scanned) {
         const IrInst *inst = ir_inst(fn, ref);
-        if (due && on_every_path && inst->op != IR_PHI) release = ref, due = false;
-        if (meets_others(inst)) return release;
+        if (release.due && on_every_path && inst->op != IR_PHI)
+          release.before = ref, release.due = false;
+        if (meets_others(inst)) return (Release){release.before};
         if (!signals(inst)) continue;
-        if (on_every_path && ir_arg(fn, inst, 0) == ir_arg(fn, poll, 0)) return inst->next;
-        due = true;
+        if (on_every_path && ir_arg(fn, inst, 0) == ir_arg(fn, poll, 0))
+          return (Release){inst->next};
+        release.due = true;
       }
     }
+    if (ours) continue;
+    release.beyond = id;
+    break;
   }
   return release;
 }
@@ -85,6 +97,52 @@ static bool loop_meets_others(const IrFunction *fn, const IrLoop *loop) {
   return false;
 }
 
+// Gives the paths from `top` into `beyond` a block in which they meet first.
+static bool join_paths(Flow *flow, IrBlockId top, IrBlockId beyond) {
+  VEC(FlowEdge) edges = {0};
+  VEC_EACH (pred, ir_block(flow->fn, beyond)->preds)
+    if (ir_dominates(&flow->dominators, top, *pred))
+      VEC_PUSH(flow->arena, edges, {*pred, ir_block(flow->fn, *pred)->succs[0] != beyond});
+  if (!edges.count) return false;
+  flow_funnel(flow, edges.items, edges.count);
+  flow_find_loops(flow);
+  return true;
+}
+
+static bool takes_lock(const IrInst *poll) {
+  return poll->op == IR_CAS ||
+         (poll->op == IR_ATOMIC && (poll->mode == IR_ATOMIC_EXCH || poll->mode == IR_ATOMIC_OR));
+}
+
+static bool returns_holding_lock(Flow *flow) {
+  bool may_lock = false;
+  for (IrRef ref = 1; ref < flow->fn->value_count; ref++)
+    may_lock |= takes_lock(ir_inst(flow->fn, ref));
+  if (!may_lock) return false;
+  flow_find_loops(flow);
+  VEC_EACH (loop, flow->loops.list) {
+    IrBlockId exit;
+    const IrInst *poll = spins_on(flow->fn, *loop, &exit);
+    if (poll && takes_lock(poll) && !find_release(flow, *loop, exit, poll).before) return true;
+  }
+  return false;
+}
+
+void flow_inline_locks(const AmdModule *module) {
+  enum { MAX_NESTING = 8 };
+  for (unsigned round = 0, found = 1; found && round < MAX_NESTING; round++) {
+    found = 0;
+    VEC_EACH (fn, module->ir->functions) {
+      Flow flow = {module, *fn, module->arena};
+      if ((*fn)->is_kernel || (*fn)->inlining == IR_INLINE_ALWAYS || !returns_holding_lock(&flow))
+        continue;
+      (*fn)->inlining = IR_INLINE_ALWAYS;
+      found++;
+    }
+    if (found) opt_run_pipeline(module->ir, NULL, &(OptOptions){.optimize = false});
+  }
+}
+
 // Moves the end of one spin loop past the release, so that both are in every round.
 static bool extend_one_spin(Flow *flow, Map *done) {
   IrFunction *fn = flow->fn;
@@ -93,9 +151,18 @@ static bool extend_one_spin(Flow *flow, Map *done) {
     IrBlockId exit;
     const IrInst *poll = spins_on(fn, loop, &exit);
     if (!poll || map_get(done, (uintptr_t)poll) || loop_meets_others(fn, loop)) continue;
+    Release found = find_release(flow, loop, exit, poll);
+    if (found.due && found.beyond != IR_NO_BLOCK && !map_get(done, (uintptr_t)poll + 1)) {
+      map_put(flow->arena, done, (uintptr_t)poll + 1, 1);
+      if (join_paths(flow, loop->header, found.beyond)) return true;
+    }
     map_put(flow->arena, done, (uintptr_t)poll, 1);
-    IrDominators after = ir_post_dominators(flow->arena, fn);
-    IrRef release = find_release(flow, &after, loop, exit, poll);
+    IrRef release = found.before;
+    if (!release && found.due && takes_lock(poll))
+      diag_fatal(flow->module->compilation, poll->loc,
+                 "threads of one warp could wait for this lock forever on %s: release it at a "
+                 "point that all who took it reach",
+                 amd_chips[flow->module->chip].name);
     if (!release) continue;
     IrBuilder end = ir_builder_before(fn, release);
     IrBlockId rest = ir_split_block(fn, release), latch = loop->end - 1;

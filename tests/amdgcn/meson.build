@@ -1,0 +1,1 @@
+executable('wrong-allocation', 'wrong_allocation.c', dependencies: heddle_core_dep)
