@@ -38,6 +38,7 @@
 #endif
 #include <heddle/device.h>
 #ifdef __CUDA_ARCH__
+#include <heddle/ordered_atomics.h>
 #include <heddle/textures.h>
 #endif
 #endif

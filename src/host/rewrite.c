@@ -273,6 +273,43 @@ static Span rewrite_declaration(Reader *reader, const Declaration *declaration, 
   return (Span){declaration->body, declaration->all.end};
 }
 
+// The namespaces around a token, as "a::b::"; null if `only_namespaces` and there is something
+// else.
+static const char *namespace_path(const Reader *reader, At at, bool only_namespaces) {
+  const char *path = "";
+  for (; at--; at = KIND(at) == TOKEN_RBRACE ? reader->partners[at] : at) {
+    if (KIND(at) != TOKEN_LBRACE || KIND(at - 1) == TOKEN_STRING) continue;
+    At name = reader_declaration_start(reader, at);
+    name += KIND(name) == TOKEN_INLINE;
+    if (KIND(name) != TOKEN_NAMESPACE) {
+      if (only_namespaces) return NULL;
+      continue;
+    }
+    name = reader_past_attributes(reader, name + 1);
+    for (At part = reader_past_name(reader, name); part-- > name;)
+      if (KIND(part) == TOKEN_IDENTIFIER)
+        path = arena_format(reader->arena, "%s::%s", reader_text(reader, part), path);
+  }
+  return path;
+}
+
+// nvcc lets a class say `using Name = Name<T>`. g++ does only if the template's name is qualified.
+static void qualify_hidden_template(Reader *reader, At keyword) {
+  At used = keyword + (KIND(keyword) == TOKEN_USING ? 3 : 1);
+  if (KIND(used) != TOKEN_IDENTIFIER || KIND(used + 1) != TOKEN_LESS) return;
+  At alias = KIND(keyword) == TOKEN_USING ? keyword + 1 : reader_past_angles(reader, used + 1);
+  Atom name = reader->tokens[used].atom;
+  if (KIND(alias) != TOKEN_IDENTIFIER || reader->tokens[alias].atom != name) return;
+  const char *around = namespace_path(reader, keyword, false);
+  for (At at = keyword; at--;) {
+    if (reader->tokens[at].atom != name || KIND(at - 2) != TOKEN_GREATER) continue;
+    const char *path = namespace_path(reader, at, true);
+    if (!path || !begins(around, path)) continue;
+    reader_write(reader, reader_replace(reader, used, used), "::%s", path);
+    return;
+  }
+}
+
 static void rewrite_tokens(Reader *reader, Text *marks) {
   Atom noinline = atom_of(reader->compilation, "__noinline__");
   Span replaced = {0};
@@ -282,6 +319,8 @@ static void rewrite_tokens(Reader *reader, Text *marks) {
     TokenKind kind = KIND(at);
     if (kind == TOKEN_ATTRIBUTE) {
       at = reader_next(reader, at + 1) - 1;
+    } else if (kind == TOKEN_USING || kind == TOKEN_TYPEDEF) {
+      qualify_hidden_template(reader, at);
     } else if (kind == TOKEN_SHL && opens_launch(reader, at)) {
       rewrite_launch(reader, at);
     } else if (reader->tokens[at].atom == noinline && KIND(at - 1) != TOKEN_SCOPE) {

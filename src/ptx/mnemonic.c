@@ -66,6 +66,14 @@ static const struct {
     {"barrier.cta.sync", PTX_BARRIER_SYNC},
     {"match.sync.all", PTX_MATCH_ALL},
     {"match.sync.any", PTX_MATCH_ANY},
+    {"shfl.bfly.sync", PTX_SHFL, PTX_MOD_BFLY},
+    {"shfl.down.sync", PTX_SHFL, PTX_MOD_DOWN},
+    {"shfl.idx.sync", PTX_SHFL, PTX_MOD_IDX},
+    {"shfl.up.sync", PTX_SHFL, PTX_MOD_UP},
+    {"vote.all.sync", PTX_VOTE, PTX_MOD_ALL},
+    {"vote.any.sync", PTX_VOTE, PTX_MOD_ANY},
+    {"vote.ballot.sync", PTX_VOTE, PTX_MOD_BALLOT},
+    {"vote.uni.sync", PTX_VOTE, PTX_MOD_UNI},
 };
 
 PtxModifier ptx_modifier(const PtxInstruction *instruction, PtxClass class_) {

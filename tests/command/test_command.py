@@ -170,3 +170,14 @@ def test_cub_is_found_and_works(heddle):
     if not pathlib.Path("/usr/local/cuda/include/cccl").exists():
         missing("CCCL")
     assert heddle("--run", TESTS / "command/cub.cu").stdout == "PASS\n"
+
+
+def test_ptx_with_sync_after_the_mode_as_cub_writes_it(heddle, tmp_path):
+    (tmp_path / "k.cu").write_text(
+        "__global__ void k(unsigned *p) {\n"
+        '  asm("{ .reg .pred q; setp.ne.u32 q, %0, 0; vote.ballot.sync.b32 %0, q, -1;"\n'
+        '      "shfl.down.sync.b32 %0, %0, 1, 31, -1; }" : "+r"(p[threadIdx.x]));\n'
+        "}\n"
+    )
+    ptx = heddle("-ptx", "k.cu", "-o", "-").stdout
+    assert "vote.sync.ballot" in ptx and "shfl.sync.down" in ptx

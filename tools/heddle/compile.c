@@ -159,8 +159,6 @@ static const char *compile_host_half(const Source *source, const char *preproces
   EACH(word, all) // clang warns of the preprocessor's flags here
   if (!starts_with(word, "-I") && !starts_with(word, "-D") && !starts_with(word, "-Wl,"))
     words_push(&command, word);
-  // CUB's classes say `using Name = Name<T>`, which g++ takes from nvcc only as nvcc rewrites it.
-  if (source->options->cccl) words_push(&command, "-fpermissive");
   WORDS_ADD(&command, "-fno-lto", "-S", plain, "-o", assembly);
   process_run(command);
   return source->options->dry_run ? "" : file_require(assembly).data;

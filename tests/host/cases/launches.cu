@@ -51,6 +51,15 @@ static int take() {
 
 static int early = (internal<<<1, 1>>>(21), take());
 
+namespace outer {
+template <class T> struct Cell { T value; };
+namespace inner {
+struct Hides {
+  using Cell = Cell<int>;
+};
+} // namespace inner
+} // namespace outer
+
 struct Holder {
   void (*kernel)(int);
 };

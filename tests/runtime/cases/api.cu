@@ -7,7 +7,10 @@
 
 __device__ int counter = 5;
 __global__ void add(int *data, int amount) { data[threadIdx.x] += amount; }
-__global__ void bump() { atomicAdd(&counter, 1); }
+__global__ void bump() {
+  if (__nv_atomic_load_n(&counter, __NV_ATOMIC_RELAXED))
+    __nv_atomic_fetch_add(&counter, 1, __NV_ATOMIC_ACQ_REL, __NV_THREAD_SCOPE_DEVICE);
+}
 __global__ void crash(int *nowhere) { *nowhere = 1; }
 
 static void arrays_and_boxes() {
