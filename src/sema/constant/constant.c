@@ -15,7 +15,8 @@ _Noreturn void evaluator_fail(Evaluator *e, const char *format, const void *subj
   loc = e->loc;
   const Frame *frame = e->frame;
   for (int i = 0; frame && i < MAX_CALL_NOTES; i++, loc = frame->call_loc, frame = frame->caller)
-    sema_note(e->sema, loc, i ? "called from here, in %D" : "here, in %D", frame->function);
+    if (!i || loc != frame->call_loc) // recursion is shown once
+ sema_note(e->sema, loc, i ? "called from here, in %D" : "here, in %D", frame->function);
   sema_fail(e->sema);
 }
 

@@ -343,7 +343,9 @@ static ClassLayout *lay_out(Sema *sema, Decl *class) {
   place_virtual_bases(&b);
 
   // Step IV. A class that holds only arrays of no elements has no size, as in g++.
-  layout->size = align_up(MAX_OF(layout->size, record->is_empty), layout->alignment);
+  bool needs_a_byte = record->is_empty || record->key == TOKEN_UNION;
+  VEC_EACH (field, record->fields) needs_a_byte &= (*field)->type->kind != TYPE_ARRAY;
+  layout->size = align_up(MAX_OF(layout->size, needs_a_byte), layout->alignment);
   layout->data_size = data_size(&b);
   if (record->is_empty)
     layout->largest_empty = layout->size;

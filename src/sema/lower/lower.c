@@ -38,7 +38,7 @@ static void define(Sema *sema, void *user) {
       sema_error(sema, decl_loc(function), "__cluster_dims__ is not supported");
     apply_attributes(body->fn, function->attributes);
     lower_body(job->unit, body);
-  } else if (!sema->compilation->diagnostics.error_count) {
+  } else if (function->function.progress != PROGRESS_FAILED && !function->is_invalid) {
     body->fn->linkage = IR_IMPORTED;
     bool can_link = job->unit->options->relocatable && body->self.class == body->self.complete &&
                     !decl_is_internal(function);

@@ -315,6 +315,19 @@ static void put_computed(Mangler *m, const Term *term) {
 
 static void put_dependent_prefix(Mangler *m, const Type *type);
 
+// A pattern's arguments may be flat, but those for a parameter pack are written as one.
+static const Term *grouped_arguments(Mangler *m, const Type *type) {
+  const Term *flat = type->other;
+  if (type->kind != TYPE_TEMPLATE_ID || type->target->kind != TERM_TEMPLATE) return flat;
+  TemplateParameters parameters = type->target->decl->generic.parameters;
+  uint32_t last = parameters.count - 1;
+  if (!VEC_LAST(parameters).is_pack || flat->count < last || (flat->count > last && flat->items[last]->kind == TERM_PACK)) return flat;
+  const Term **items = ARENA_ARRAY(m->out.arena, const Term *, last + 1);
+  for (uint32_t i = 0; i < last; i++) items[i] = flat->items[i];
+  items[last] = term_pack(m->sema, flat->items + last, flat->count - last);
+  return term_pack(m->sema, items, last + 1);
+}
+
 static void put_dependent_components(Mangler *m, const Type *type) {
   if (type->kind == TYPE_MEMBER_OF) {
     put_dependent_prefix(m, type->target);
@@ -325,7 +338,7 @@ static void put_dependent_components(Mangler *m, const Type *type) {
   } else {
     put_term(m, type->target);
   }
-  if (type->other) put_arguments(m, "I", type->other);
+  if (type->other) put_arguments(m, "I", grouped_arguments(m, type));
 }
 
 static void put_dependent_prefix(Mangler *m, const Type *type) {
