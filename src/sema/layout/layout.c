@@ -173,8 +173,10 @@ static uint64_t find_offset(Builder *b, const Type *type, bool is_complete, bool
                             uint32_t alignment) {
   uint64_t after_data = align_up(data_size(b), alignment);
   uint64_t offset = takes_no_room ? 0 : after_data;
+  // g++ steps by the type's own alignment, whatever the packing.
+  uint32_t step = is_complete ? layout_alignment(b->sema, type) : layout_class(b->sema, type->decl)->base_alignment;
   while (visit_empties(b, type, offset, is_complete, b->last_empty, EMPTIES_CHECK))
-    offset = MAX_OF(offset + alignment, after_data);
+    offset = offset < after_data ? after_data : align_up(offset + step, alignment);
   // What holds data can meet only an empty subobject that is later tried at offset zero.
   uint64_t limit = takes_no_room ? UINT64_MAX : b->layout->largest_empty;
   visit_empties(b, type, offset, is_complete, limit, EMPTIES_RECORD);
