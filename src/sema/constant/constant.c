@@ -2,7 +2,7 @@
 #include "ir/eval.h"
 #include "sema/constant/evaluator.h"
 
-enum { MAX_CALL_NOTES = 8 };
+enum { MAX_CALL_NOTES = 8, LARGE_VARIABLE = 1 << 16 };
 
 _Noreturn void evaluator_fail(Evaluator *e, const char *format, const void *subject) {
   if (!e->is_required) longjmp(e->escape, 1);
@@ -106,6 +106,8 @@ static void require_lasting(Evaluator *e, Pointer pointer) {
   const Decl *decl = e->state->lasting.items[id - OBJECT_IS_LASTING]->decl;
   if (decl && decl_is_automatic(decl))
     evaluator_fail(e, "it points to the local variable %D", decl);
+  if (decl && decl->kind == DECL_VARIABLE && decl->variable.storage == STORAGE_SHARED)
+    evaluator_fail(e, "it points to the __shared__ variable %D", decl);
 }
 
 static void require_lasting_pointers(Evaluator *e, const Constant *object) {
@@ -160,20 +162,42 @@ const Constant *constant_of_variable(Sema *sema, Decl *variable, bool is_require
   return object->progress == PROGRESS_DONE ? object : NULL;
 }
 
+// Looks at one element for all that share an initialiser, so that a huge array costs nothing.
+static bool gives_zeros(Evaluator *e, const Expr *initializer) {
+  if (!initializer || initializer->kind == EXPR_UNINITIALIZED) return true;
+  if (initializer->kind == EXPR_ZERO) return constant_zero_is_all_zeros(initializer->type);
+  if (initializer->kind == EXPR_AGGREGATE && initializer->type->kind == TYPE_ARRAY) {
+    VEC_EACH (element, initializer->arguments)
+      if (!gives_zeros(e, *element)) return false;
+    return gives_zeros(e, initializer->left);
+  }
+  ConstantState *state = e->state;
+  uint32_t object_count = state->stack.count, start = state->bytes.count;
+  uint64_t size = layout_size(e->sema, initializer->type);
+  evaluator_initialize(e, (Location){evaluator_allocate(e, size)}, initializer->type, initializer);
+  uint8_t any = 0;
+  for (uint64_t i = 0; i < size; i++) any |= state->bytes.items[start + i];
+  evaluator_release(state, object_count);
+  return !any;
+}
+
+static void initialize_device_variable(Evaluator *e, void *user) {
+  Constant *object = user;
+  const Expr *initializer = object->decl->variable.initializer;
+  bool is_large = object->size > LARGE_VARIABLE || !initializer;
+  if (is_large && constant_zero_is_all_zeros(object->type) && gives_zeros(e, initializer)) object->bytes = object->marks = NULL;
+  else initialize_variable(e, object);
+}
+
 const Constant *constant_of_device_variable(Sema *sema, Decl *variable) {
   const Constant *known = variable->variable.value;
   if (known && known->progress == PROGRESS_DONE) return known;
-  const Expr *initializer = sema_initializer(sema, variable, decl_loc(variable));
+  sema_initializer(sema, variable, decl_loc(variable));
   Evaluator e;
   begin(&e, sema, decl_loc(variable), true);
   e.is_lenient = true;
   Constant *object = evaluator_variable(&e, variable);
-  bool is_zero =
-      !initializer || initializer->kind == EXPR_ZERO || initializer->kind == EXPR_UNINITIALIZED;
-  if (is_zero && constant_zero_is_all_zeros(variable->type))
-    object->bytes = object->marks = NULL;
-  else
-    run(&e, initialize_variable, object);
+  run(&e, initialize_device_variable, object);
   return object;
 }
 

@@ -53,7 +53,10 @@ static bool share_constant(Lowerer *l, Decl *variable, Local *local) {
   if (!initializer || initializer->kind == EXPR_UNINITIALIZED ||
       !constant_of_variable(l->sema, variable, false))
     return false;
-  IrVariable *table = lower_constant(l->unit, variable->variable.value, l->b.loc);
+  // Pointers loaded from a table would hide their address spaces.
+  const Constant *value = variable->variable.value;
+  if (!variable->is_constexpr && memchr(value->marks, MARK_POINTER, value->size)) return false;
+  IrVariable *table = lower_constant(l->unit, value, l->b.loc);
   local->place = (Place){ir_variable_address(l->fn, table), table->align};
   return true;
 }

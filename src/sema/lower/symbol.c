@@ -121,9 +121,6 @@ static IrRelocation relocation_to(Unit *unit, const Constant *object, Loc loc) {
     return (IrRelocation){.variable = string_of(unit, object->bytes, object->type, loc)};
   case CONSTANT_TEMPORARY: return (IrRelocation){.variable = lower_constant(unit, object, loc)};
   default:
-    if (object->decl->variable.storage == STORAGE_SHARED)
-      sema_error(unit->sema, loc, "the address of the __shared__ variable %D is no constant",
-                 object->decl);
     return (IrRelocation){.variable = lower_variable(unit, object->decl, 0, loc)};
   }
 }

@@ -77,3 +77,4 @@ FN int &pick(int &a, int &b) { return a > b ? a : b; }
 TEST(reference_result) { int a = n, b = 4; pick(a, b) = 0; return mix(a, b); }
 TEST(assignment_order) { Log l; int a[2] = {}; a[l.put(1)] = l.put(n); a[l.put(0)] += l.put(3); return mix(l.state, a[1]); }
 TEST(range_for) { int a[] = {1, 2, n}, s = 0; for (int &v : a) v *= 2; for (auto v : a) s = s * 7 + v; return s; }
+TEST(cast_conditional_lvalue) { int a = 1, b = 2; (void)(const int &)(n & 1 ? a : b); return (volatile int &)(n & 2 ? a : b); }

@@ -4,7 +4,8 @@
 struct Pair { int a; float b; };
 struct Table { int v[40]; bool flag; };
 struct Quiet { int v; __device__ Quiet() {} };
-__device__ Quiet quiet;
+__device__ Quiet quiet, crowd[1 << 26];
+__device__ int zeros[1 << 26] = {0};
 __constant__ Pair pairs[2] = {{1, 2}, {3, 4}};
 __device__ const int *second = &pairs[1].a;
 __device__ int Pair::*no_member;
@@ -37,10 +38,14 @@ __global__ void run(long long *out, float f, Table table, const __grid_constant_
   asm("add.s32 %[v], %[v], %1;" : [v] "+r"(v) : "n"(2 * 3));
   asm("mul.lo.s32 %0, %1, %2;" : "=r"(w) : "0"(v), "r"(v));
   *out++ = w;
+  __shared__ int other;
+  int *buffers[] = {&cell, &other};
+  *buffers[yes] = 2;
+  *out++ = other + crowd[w].v + zeros[w];
 }
 
 int main() {
-  const long long want[] = {0, 0, 2147483647, 44, 4, 6, 13, 10, 10, 3, 9, 1, 4, 8, 121};
+  const long long want[] = {0, 0, 2147483647, 44, 4, 6, 13, 10, 10, 3, 9, 1, 4, 8, 121, 2};
   Buffer<long long> out(sizeof want / sizeof *want);
   Buffer<float4> quad(1);
   quad[0] = {1, 2, 3, 4};
