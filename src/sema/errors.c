@@ -96,6 +96,7 @@ static bool is_repeat(Sema *sema, Loc loc, const char *message) {
 }
 
 static void report(Sema *sema, Loc loc, const char *message) {
+  if (!loc) loc = sema->recent_loc;
   if (is_silent(sema)) {
     *sema->trap->reason = message;
     return;
@@ -188,6 +189,7 @@ void sema_exceed(Sema *sema, Loc loc, const char *message) {
 }
 
 void sema_check_stack(Sema *sema, Loc loc) {
+  if (loc) sema->recent_loc = loc;
   if (sema->stack_base - (char *)__builtin_frame_address(0) > MAX_STACK_BYTES)
     sema_exceed(sema, loc,
                 sema_format(sema, "this nests too deeply: it needs more than %d MiB of stack",

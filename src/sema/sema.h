@@ -39,6 +39,7 @@ struct Sema {
   ExprState *expressions;
   ConstantState *constants;
   char *stack_base;
+  Loc recent_loc; // the last that sema_check_stack saw, for an error that is given no place
 };
 
 // ---- Errors ----

@@ -33,9 +33,7 @@ static const uint8_t basic_sizes[TYPE_BASIC_COUNT] = {[TYPE_VOID] = 1,
                                                       [TYPE_UNRESOLVED] = 1};
 
 static _Noreturn void too_large(Sema *sema, const Type *type) {
-  const Decl *named = type_without_extents(type)->decl;
-  const Decl *near = named ? named : sema->context.function;
-  sema_error(sema, near ? decl_loc(near) : 0, "type %T is larger than the limit of %llu bytes",
+  sema_error(sema, type->decl ? decl_loc(type->decl) : 0, "type %T is larger than the limit of %llu bytes",
              type, (unsigned long long)LAYOUT_MAX_SIZE);
 }
 

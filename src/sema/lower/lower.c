@@ -64,6 +64,7 @@ static void export(Sema *sema, void *user) {
     if (!job->decl) return;
   }
   Decl *decl = job->decl;
+  sema->recent_loc = decl_loc(decl);
   if (decl->kind == DECL_FUNCTION) {
     IrFunction *fn = lower_function(job->unit, decl, (Subobject){0}, name, decl_loc(decl));
     fn->linkage = IR_EXPORTED;

@@ -11,3 +11,6 @@ __global__ void unknown(int v) { asm("" ::"m"(v)); } // error: constraint 'm'
 __global__ void absent(int v) { asm("%1" ::"r"(v)); } // error: no operand 1
 __device__ int source;
 __device__ int copy = source; // error: cannot be initialised at run time
+__device__ char huge[1ull << 45]; // error: larger than the limit
+typedef char Long __attribute__((vector_size(64)));
+__global__ void lanes(Long *v) { *v += *v; } // error: vector type
