@@ -21,7 +21,9 @@ class Class:
         self.is_union = rng.random() < 0.08
         self.is_plain = self.is_union or rng.random() < 0.35
         self.choose_bases(rng, [c for c in earlier if not c.is_union and len(c.ancestors) < 5])
-        members = [self.member(rng, earlier, f"m{i}") for i in range(rng.choice([0, 0, 1, 2, 3, 5]))]
+        members = [
+            self.member(rng, earlier, f"m{i}") for i in range(rng.choice([0, 0, 1, 2, 3, 5]))
+        ]
         if not self.is_plain and rng.random() < 0.3:
             members.append(f"FN {self.name}() {{}}")
         # Two bases that both override leave no final overrider, unless this class is it.
@@ -36,7 +38,9 @@ class Class:
                 if base.has_id:
                     self.facts.append(f"hide<{base.name}>(&object)->id() - (long)&object")
         bases = ", ".join(("virtual " if virtual else "") + b.name for b, virtual in self.bases)
-        attribute = rng.choice([""] * 10 + ["alignas(32)"] + ["__attribute__((packed))"] * self.is_plain)
+        attribute = rng.choice(
+            [""] * 10 + ["alignas(32)"] + ["__attribute__((packed))"] * self.is_plain
+        )
         key = "union" if self.is_union else "struct"
         self.text = f"{key} {attribute} {self.name} {': ' + bases if bases else ''} {{ {' '.join(members)} }};"
         if self.is_plain and rng.random() < 0.2:
@@ -59,11 +63,15 @@ class Class:
         self.facts.append(f"(char *)&object.{name} - (char *)&object")
         small = [c for c in earlier if len(c.facts) < 6 and (c.is_plain or not self.is_plain)]
         kind = rng.choice(small).name if small and rng.random() < 0.4 else rng.choice(SCALARS)
-        prefix = rng.choice([""] * 9 + ["alignas(32)"] + ["[[no_unique_address]]"] * 2 * (not self.is_plain))
+        prefix = rng.choice(
+            [""] * 9 + ["alignas(32)"] + ["[[no_unique_address]]"] * 2 * (not self.is_plain)
+        )
         return f"{prefix} {kind} {name}{rng.choice(['', '', '', '[3]'])};"
 
     def direct_count(self, target):
-        return (self is target) + sum(b.direct_count(target) for b, virtual in self.bases if not virtual)
+        return (self is target) + sum(
+            b.direct_count(target) for b, virtual in self.bases if not virtual
+        )
 
     def count(self, target):
         """How many subobjects of that class it has."""
@@ -94,7 +102,9 @@ def test_random_classes(seed, tmp_path):
     source = PROLOGUE
     for c in classes:
         facts = " ".join(f"log.put({fact});" for fact in c.facts)
-        source += f"{c.text}\nTEST({c.name}) {{ {c.name} object; Log log; {facts} return log.state; }}\n"
+        source += (
+            f"{c.text}\nTEST({c.name}) {{ {c.name} object; Log log; {facts} return log.state; }}\n"
+        )
     (tmp_path / "classes.cu").write_text(source)
     run(HEDDLE, "-w", f"-I{TESTS}/language", tmp_path / "classes.cu", "-o", tmp_path / "classes")
     lines = run(tmp_path / "classes", env={"HEDDLE_DEVICE": "sim"}).stdout.splitlines()

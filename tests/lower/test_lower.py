@@ -12,7 +12,17 @@ SIMULATED = {"HEDDLE_DEVICE": "sim"}
 
 def test_names_are_those_of_gxx(tmp_path):
     source = CASES / "mangling.cu"
-    run(oracle("g++"), "-std=c++17", "-D__global__=", "-D__device__=", "-xc++", "-c", source, "-o", tmp_path / "host.o")
+    run(
+        oracle("g++"),
+        "-std=c++17",
+        "-D__global__=",
+        "-D__device__=",
+        "-xc++",
+        "-c",
+        source,
+        "-o",
+        tmp_path / "host.o",
+    )
     wanted = set(run(oracle("nm"), "--defined-only", "-j", tmp_path / "host.o").stdout.split())
     # A class without virtual bases needs only one constructor.
     wanted = {name for name in wanted if "C2E" not in name}

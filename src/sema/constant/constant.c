@@ -16,7 +16,7 @@ _Noreturn void evaluator_fail(Evaluator *e, const char *format, const void *subj
   const Frame *frame = e->frame;
   for (int i = 0; frame && i < MAX_CALL_NOTES; i++, loc = frame->call_loc, frame = frame->caller)
     if (!i || loc != frame->call_loc) // recursion is shown once
- sema_note(e->sema, loc, i ? "called from here, in %D" : "here, in %D", frame->function);
+      sema_note(e->sema, loc, i ? "called from here, in %D" : "here, in %D", frame->function);
   sema_fail(e->sema);
 }
 
@@ -185,8 +185,10 @@ static void initialize_device_variable(Evaluator *e, void *user) {
   Constant *object = user;
   const Expr *initializer = object->decl->variable.initializer;
   bool is_large = object->size > LARGE_VARIABLE || !initializer;
-  if (is_large && constant_zero_is_all_zeros(object->type) && gives_zeros(e, initializer)) object->bytes = object->marks = NULL;
-  else initialize_variable(e, object);
+  if (is_large && constant_zero_is_all_zeros(object->type) && gives_zeros(e, initializer))
+    object->bytes = object->marks = NULL;
+  else
+    initialize_variable(e, object);
 }
 
 const Constant *constant_of_device_variable(Sema *sema, Decl *variable) {

@@ -33,8 +33,9 @@ static const uint8_t basic_sizes[TYPE_BASIC_COUNT] = {[TYPE_VOID] = 1,
                                                       [TYPE_UNRESOLVED] = 1};
 
 static _Noreturn void too_large(Sema *sema, const Type *type) {
-  sema_error(sema, type->decl ? decl_loc(type->decl) : 0, "type %T is larger than the limit of %llu bytes",
-             type, (unsigned long long)LAYOUT_MAX_SIZE);
+  sema_error(sema, type->decl ? decl_loc(type->decl) : 0,
+             "type %T is larger than the limit of %llu bytes", type,
+             (unsigned long long)LAYOUT_MAX_SIZE);
 }
 
 uint64_t layout_size(Sema *sema, const Type *type) {
@@ -172,7 +173,8 @@ static uint64_t find_offset(Builder *b, const Type *type, bool is_complete, bool
   uint64_t after_data = align_up(data_size(b), alignment);
   uint64_t offset = takes_no_room ? 0 : after_data;
   // g++ steps by the type's own alignment, whatever the packing.
-  uint32_t step = is_complete ? layout_alignment(b->sema, type) : layout_class(b->sema, type->decl)->base_alignment;
+  uint32_t step = is_complete ? layout_alignment(b->sema, type)
+                              : layout_class(b->sema, type->decl)->base_alignment;
   while (visit_empties(b, type, offset, is_complete, b->last_empty, EMPTIES_CHECK))
     offset = offset < after_data ? after_data : align_up(offset + step, alignment);
   // What holds data can meet only an empty subobject that is later tried at offset zero.

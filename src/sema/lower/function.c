@@ -54,7 +54,10 @@ static void construct_parts(Lowerer *l, Subobject self) {
   bool has_vptrs = false;
   VEC_EACH (init, l->function->function.initializers) {
     if (init->base && init->base->is_virtual && !is_complete(self)) continue;
-    if (init->field && !has_vptrs) lower_set_vptrs(l, object, self);
+    // A base's arguments may convert `this` to a virtual base, which reads the table.
+    bool may_convert =
+        init->base && self.class->record.virtual_bases.count && init->value->arguments.count;
+    if (may_convert || (init->field && !has_vptrs)) lower_set_vptrs(l, object, self);
     has_vptrs = !init->base; // a constructor that is delegated to sets them
     Place to = init->base ? lower_base_part(l, object, self.class, init->base) : object;
     if (init->field) to = lower_field(l, lower_place(l, init->holder), init->field);

@@ -120,8 +120,7 @@ static IrRelocation relocation_to(Unit *unit, const Constant *object, Loc loc) {
   case CONSTANT_STRING:
     return (IrRelocation){.variable = string_of(unit, object->bytes, object->type, loc)};
   case CONSTANT_TEMPORARY: return (IrRelocation){.variable = lower_constant(unit, object, loc)};
-  default:
-    return (IrRelocation){.variable = lower_variable(unit, object->decl, 0, loc)};
+  default: return (IrRelocation){.variable = lower_variable(unit, object->decl, 0, loc)};
   }
 }
 

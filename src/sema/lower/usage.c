@@ -32,9 +32,12 @@ static bool walk_transparent(Walk *w, const Expr *expr, unsigned use) {
     return true;
   case EXPR_DEREFERENCE: walk_pointer(w, expr->left, use); return true;
   case EXPR_CAST:
-    if (expr->cast == CAST_TO_VOID) walk(w, expr->left, USE_READ);
-    else if (type_is_volatile(expr->type)) walk(w, expr->left, USE_ADDRESS);
-    else walk(w, expr->left,
+    if (expr->cast == CAST_TO_VOID)
+      walk(w, expr->left, USE_READ);
+    else if (type_is_volatile(expr->type))
+      walk(w, expr->left, USE_ADDRESS);
+    else
+      walk(w, expr->left,
            expr->cast == CAST_NOTHING || expr->cast == CAST_TO_BASE ? use : USE_ADDRESS);
     return true;
   case EXPR_CONDITIONAL:

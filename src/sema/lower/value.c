@@ -360,8 +360,10 @@ void lower_discard(Lowerer *l, const Expr *expr) {
     lower_conditional(l, expr, WANT_NOTHING, NULL);
   else if (expr->kind == EXPR_COMMA || expr->kind == EXPR_LET)
     lower_discard(l, lower_prefix(l, expr));
-  else if (expr->kind == EXPR_CAST && expr->cast == CAST_NOTHING) lower_discard(l, expr->left);
-  else if (expr->category == CATEGORY_PRVALUE) lower_value(l, expr);
+  else if (expr->kind == EXPR_CAST && expr->cast == CAST_NOTHING)
+    lower_discard(l, expr->left);
+  else if (expr->category == CATEGORY_PRVALUE)
+    lower_value(l, expr);
   else if (expr->kind != EXPR_VARIABLE && expr->kind != EXPR_FUNCTION && expr->kind != EXPR_STRING)
     lower_place(l, expr);
 }

@@ -321,7 +321,9 @@ static const Term *grouped_arguments(Mangler *m, const Type *type) {
   if (type->kind != TYPE_TEMPLATE_ID || type->target->kind != TERM_TEMPLATE) return flat;
   TemplateParameters parameters = type->target->decl->generic.parameters;
   uint32_t last = parameters.count - 1;
-  if (!VEC_LAST(parameters).is_pack || flat->count < last || (flat->count > last && flat->items[last]->kind == TERM_PACK)) return flat;
+  if (!VEC_LAST(parameters).is_pack || flat->count < last ||
+      (flat->count > last && flat->items[last]->kind == TERM_PACK))
+    return flat;
   const Term **items = ARENA_ARRAY(m->out.arena, const Term *, last + 1);
   for (uint32_t i = 0; i < last; i++) items[i] = flat->items[i];
   items[last] = term_pack(m->sema, flat->items + last, flat->count - last);

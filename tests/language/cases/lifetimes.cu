@@ -96,3 +96,6 @@ struct First : Interface { FN int id() override { return 7; } };
 struct Second : Interface {};
 struct Repeats : First, Second {};
 TEST(repeated_base) { Repeats r; Interface *i = n & 1 ? (Interface *)(First *)&r : (Second *)&r; return i->id(); }
+struct Watcher { Data *seen; FN Watcher(Data *d) : seen(d) {} };
+struct Watched : virtual Data, Watcher { FN Watched() : Watcher(this) {} };
+TEST(virtual_base_in_initialiser) { Watched w; w.v = n; return w.seen->v; }
