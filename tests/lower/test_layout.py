@@ -42,7 +42,8 @@ class Class:
             [""] * 10 + ["alignas(32)"] + ["__attribute__((packed))"] * self.is_plain
         )
         key = "union" if self.is_union else "struct"
-        self.text = f"{key} {attribute} {self.name} {': ' + bases if bases else ''} {{ {' '.join(members)} }};"
+        head = f"{key} {attribute} {self.name} {': ' + bases if bases else ''}"
+        self.text = f"{head} {{ {' '.join(members)} }};"
         if self.is_plain and rng.random() < 0.2:
             self.text = f"#pragma pack({rng.choice([1, 2, 4])})\n{self.text}\n#pragma pack()"
 
@@ -102,9 +103,8 @@ def test_random_classes(seed, tmp_path):
     source = PROLOGUE
     for c in classes:
         facts = " ".join(f"log.put({fact});" for fact in c.facts)
-        source += (
-            f"{c.text}\nTEST({c.name}) {{ {c.name} object; Log log; {facts} return log.state; }}\n"
-        )
+        body = f"{c.name} object; Log log; {facts} return log.state;"
+        source += f"{c.text}\nTEST({c.name}) {{ {body} }}\n"
     (tmp_path / "classes.cu").write_text(source)
     run(HEDDLE, "-w", f"-I{TESTS}/language", tmp_path / "classes.cu", "-o", tmp_path / "classes")
     lines = run(tmp_path / "classes", env={"HEDDLE_DEVICE": "sim"}).stdout.splitlines()

@@ -54,7 +54,7 @@ def test_what_only_devices_have(level, tmp_path):
 
 @files("lower/cases", "refused*.cu")
 def test_refusals(path, tmp_path):
-    report = run(HEDDLE, "-ptx", path, "-o", tmp_path / "out.ptx", status=1).stderr
+    report = run(HEDDLE, "-std=c++20", "-ptx", path, "-o", tmp_path / "out.ptx", status=1).stderr
     errors = {int(line): text for line, text in re.findall(r"\.cu:(\d+):\d+: error: (.*)", report)}
     lines = enumerate(path.read_text().splitlines(), 1)
     wanted = {number: line.split("// error: ")[1] for number, line in lines if "// error: " in line}

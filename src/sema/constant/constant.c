@@ -203,6 +203,28 @@ const Constant *constant_of_device_variable(Sema *sema, Decl *variable) {
   return object;
 }
 
+static void initialize_result(Evaluator *e, void *user) {
+  const Expr *invocation = user;
+  Constant *object = evaluator_lasting(e, CONSTANT_TEMPORARY, invocation);
+  const Type *type = invocation->category == CATEGORY_PRVALUE
+                         ? invocation->type
+                         : type_pointer(e->sema, invocation->type);
+  e->target = object;
+  evaluator_give_storage(e, object, type_qualified(e->sema, type, QUALIFIER_CONST));
+  if (type->kind == TYPE_VOID)
+    evaluator_discard(e, invocation);
+  else
+    evaluator_initialize(e, (Location){pointer_to(object)}, type, invocation);
+  require_lasting_pointers(e, object);
+}
+
+const Constant *constant_of_invocation(Sema *sema, const Expr *invocation) {
+  Evaluator e;
+  begin(&e, sema, invocation->loc, true);
+  run(&e, initialize_result, (void *)invocation);
+  return e.target;
+}
+
 // ---- Scalars ----
 
 typedef struct Job {

@@ -24,11 +24,14 @@ const Constant *constant_of_variable(Sema *sema, Decl *variable, bool is_require
 // The first contents of a device variable, or an error. Constructors need not be constexpr.
 const Constant *constant_of_device_variable(Sema *sema, Decl *variable);
 
+// The result of a call or construction that is consteval, or an error. A reference is its address.
+const Constant *constant_of_invocation(Sema *sema, const Expr *invocation);
+
 // ---- Reading a value ----
 
 typedef enum ConstantKind {
   CONSTANT_VARIABLE,  // decl
-  CONSTANT_TEMPORARY, // which lives as long as the variable `decl`
+  CONSTANT_TEMPORARY, // which lives as long as the variable `decl`, if that is set
   CONSTANT_STRING,
   CONSTANT_FUNCTION, // decl
   CONSTANT_METHOD,   // decl, as a member pointer holds it: a virtual one is yet to be dispatched

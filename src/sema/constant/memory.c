@@ -56,7 +56,8 @@ Pointer evaluator_advance(Evaluator *e, Pointer pointer, SignedValue bytes) {
 }
 
 static bool is_under_construction(const Evaluator *e, const Constant *object) {
-  return e->target && object->decl == e->target->decl && object->bytes;
+  return object == e->target ||
+         (e->target && object->decl && object->decl == e->target->decl && object->bytes);
 }
 
 static void require_readable(Evaluator *e, const Constant *object) {

@@ -2,6 +2,8 @@
 #include "base/bits.h"
 #include "sema/expr/conversion.h"
 
+enum { MALLOC_ALIGNMENT = 16 };
+
 static Found allocation_functions(Sema *sema, const Syntax *syntax, const Type *type, Atom name) {
   Loc loc = syntax_loc(syntax);
   Found found = {0};
@@ -22,17 +24,45 @@ static Decl *choose_allocator(Sema *sema, Found found, ExprList arguments, Loc l
   return best->function;
 }
 
-// The one that takes only the pointer or, failing that, the pointer and the size. May be null.
-static Decl *usual_deallocator(Sema *sema, Found found) {
-  Decl *sized = NULL;
+static bool is_alignment_type(const Type *type) {
+  return type->kind == TYPE_ENUM && type->decl->is_built_in; // std::align_val_t
+}
+
+static bool is_over_aligned(Sema *sema, const Type *type) {
+  return sema->standard >= 17 && type->kind != TYPE_VOID &&
+         layout_alignment(sema, type) > MALLOC_ALIGNMENT;
+}
+
+// An over-aligned type's alignment follows the size, if any candidate will take it there.
+static ExprList with_alignment(Sema *sema, Found found, ExprList request, const Type *type,
+                               Loc loc) {
+  for (uint32_t i = 0; is_over_aligned(sema, type) && i < found.count; i++) {
+    const Type *function = decl_function(found.decls[i])->type;
+    if (function->count < 2 || !is_alignment_type(function->items[1])) continue;
+    ExprList aligned = {0};
+    VEC_PUSH(sema->arena, aligned, request.items[0]);
+    VEC_PUSH(sema->arena, aligned,
+             expr_integer(sema, function->items[1], layout_alignment(sema, type), loc));
+    for (uint32_t k = 1; k < request.count; k++) VEC_PUSH(sema->arena, aligned, request.items[k]);
+    return expr_choose_function(sema, found, NULL, aligned, loc) ? aligned : request;
+  }
+  return request;
+}
+
+Decl *expr_usual_deallocator(Sema *sema, Found found, const Type *type) {
+  Decl *best = NULL;
+  int best_rank = 0;
   for (uint32_t i = 0; i < found.count; i++) {
     Decl *function = found.decls[i];
     if (function->kind != DECL_FUNCTION) continue;
-    if (function->type->count == 1) return function;
-    if (function->type->count == 2 && function->type->items[1] == type_size_t(sema))
-      sized = function;
+    const Type *signature = function->type;
+    bool is_sized = signature->count > 1 && signature->items[1] == type_size_t(sema);
+    bool is_aligned = is_alignment_type(signature->items[signature->count - 1]);
+    int rank = 1 + 2 * (is_aligned == is_over_aligned(sema, type)) + !is_sized;
+    if (signature->count == 1u + is_sized + is_aligned && rank > best_rank)
+      best = function, best_rank = rank;
   }
-  return sized;
+  return best;
 }
 
 // The Itanium ABI keeps an array's length before it, if `delete[]` will need that.
@@ -47,8 +77,9 @@ static uint64_t cookie_size(Sema *sema, const Syntax *syntax, const Type *elemen
       type_is_class(class) && !(syntax->flags & SYNTAX_IS_GLOBAL)
           ? sema_lookup_in(sema, class->decl, ATOM_OPERATOR_DELETE_ARRAY, syntax_loc(syntax))
           : (Found){0};
-  const Decl *deallocator = usual_deallocator(sema, own);
-  bool takes_size = deallocator && deallocator->type->count == 2;
+  const Decl *deallocator = expr_usual_deallocator(sema, own, element);
+  bool takes_size = deallocator && deallocator->type->count > 1 &&
+                    deallocator->type->items[1] == type_size_t(sema);
   return !takes_size && !type_needs_destruction(element)
              ? 0
              : MAX_OF(8, layout_alignment(sema, element));
@@ -111,6 +142,7 @@ Expr *expr_check_new(Sema *sema, const Syntax *syntax) {
   VEC_EACH (argument, placement) VEC_PUSH(sema->arena, request, *argument);
   Found found = allocation_functions(sema, syntax, type,
                                      is_array ? ATOM_OPERATOR_NEW_ARRAY : ATOM_OPERATOR_NEW);
+  request = with_alignment(sema, found, request, type, loc);
   Decl *allocator = choose_allocator(sema, found, request, loc);
   if (is_array) {
     length = initialize_elements(sema, result, type, bound, style, arguments);
@@ -148,7 +180,7 @@ Expr *expr_check_delete(Sema *sema, const Syntax *syntax) {
   }
   Found found = allocation_functions(
       sema, syntax, type, result->is_array ? ATOM_OPERATOR_DELETE_ARRAY : ATOM_OPERATOR_DELETE);
-  result->decl = usual_deallocator(sema, found);
+  result->decl = expr_usual_deallocator(sema, found, type);
   if (!result->decl) sema_error(sema, loc, "no %N takes just the pointer", found.decls[0]->name);
   if (decl_is_member(result->decl)) sema_check_access(sema, result->decl, found.naming_class, loc);
   sema_use_function(sema, result->decl, loc);

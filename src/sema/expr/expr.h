@@ -70,6 +70,9 @@ const Type *expr_decltype(Sema *sema, Expr *expr);
 // Checks the operand of decltype, unevaluated; a call at its top need not have a complete type.
 const Type *expr_decltype_of(Sema *sema, const Syntax *operand);
 
+// The `operator delete` among these that frees an object of this type; null if none will do.
+Decl *expr_usual_deallocator(Sema *sema, Found found, const Type *type);
+
 bool expr_can_throw(Sema *sema, const Expr *expr);
 
 // The functions of an EXPR_OVERLOADS, its name (for explicit template arguments; may be null), and

@@ -41,7 +41,21 @@ static void add_arguments(Lowerer *l, Operands *operands, const Type *type, Expr
              pack_variadic(l, arguments.items + type->count, arguments.count - type->count));
 }
 
+static IrRef immediate(Lowerer *l, const Expr *invocation, const Place *result) {
+  const Constant *value = constant_of_invocation(l->sema, invocation);
+  if (value->type->kind == TYPE_VOID) return 0;
+  IrVariable *variable = lower_constant(l->unit, value, invocation->loc);
+  Place place = {ir_variable_address(l->fn, variable), variable->align};
+  if (!result) return lower_load(l, place, value->type);
+  lower_copy(l, *result, place, layout_data_size(l->sema, value->type));
+  return 0;
+}
+
 void lower_construct(Lowerer *l, const Expr *construction, Place object) {
+  if (construction->decl->function.is_consteval) {
+    immediate(l, construction, &object);
+    return;
+  }
   Operands operands = {0};
   VEC_PUSH(&l->unit->scratch, operands, lower_generic(l, object.address));
   add_arguments(l, &operands, construction->decl->type, construction->arguments);
@@ -74,6 +88,7 @@ static bool is_assignment(const Decl *function) {
 IrRef lower_call(Lowerer *l, const Expr *call, const Place *result) {
   Decl *function = call->decl;
   if (function && function->attributes->operation) return lower_operation(l, call, result);
+  if (function && function->function.is_consteval) return immediate(l, call, result);
   if (function && function->function.is_trivial) return trivial_member(l, call);
   const Type *type = function ? function->type : call->left->type->target;
   Arena *arena = &l->unit->scratch;

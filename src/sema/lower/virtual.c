@@ -1,4 +1,5 @@
 // Virtual tables, the thunks in them, and calls and conversions through them.
+#include "sema/expr/expr.h"
 #include "sema/lower/lowering.h"
 #include "sema/mangle/mangle.h"
 
@@ -98,19 +99,13 @@ static IrFunction *slot_function(Unit *unit, const Decl *introducer, Decl *overr
                                     : result);
 }
 
-// The usual deallocation function of a class: the one with the fewest parameters.
+// Null if the device has none.
 static Decl *operator_delete_of(Sema *sema, Decl *class, Loc loc) {
   Found found = sema_lookup_in(sema, class, ATOM_OPERATOR_DELETE, loc);
   if (!found.count) found = sema_lookup_in(sema, sema->global, ATOM_OPERATOR_DELETE, loc);
-  Decl *best = NULL;
-  for (uint32_t i = 0; i < found.count; i++) {
-    Decl *candidate = found.decls[i];
-    if (candidate->kind != DECL_FUNCTION || candidate->function.is_deleted ||
-        !(candidate->function.spaces & SPACE_DEVICE))
-      continue;
-    if (!best || candidate->type->count < best->type->count) best = candidate;
-  }
-  return best;
+  Decl *usual = expr_usual_deallocator(sema, found, class->type);
+  return usual && !usual->function.is_deleted && usual->function.spaces & SPACE_DEVICE ? usual
+                                                                                       : NULL;
 }
 
 static IrFunction *deleter(Unit *unit, Decl *destructor, int64_t step, Loc loc) {

@@ -31,3 +31,6 @@ FN constexpr int dispatched() { Derived d; d.v = 5; const Base &b = d; return b.
 TEST(constexpr_virtual) { constexpr int v = dispatched(); return v; }
 TEST(standard_concepts) { return mix(std::same_as<int, long>, std::unsigned_integral<bool>, std::derived_from<Derived, Base>, std::totally_ordered<Bag>, std::copy_constructible<Bag>); }
 TEST(bit_functions) { unsigned char c = n; unsigned long l = n; return mix(std::countl_zero(c), std::countr_zero(c), std::countr_one(l), std::rotr(c, n), std::rotl(l, 9), std::bit_ceil(n + 8u), std::bit_floor(l)); }
+struct Checked { int v; const char *text; FN consteval Checked(const char *s) : v(__builtin_is_constant_evaluated()), text(s) {} };
+FN consteval Bag when(int k) { return {k + std::is_constant_evaluated()}; }
+TEST(immediate_objects) { const int k = 4; Checked c("ab"); Bag b = when(k); return mix(c.v, c.text[n & 1], b.v + n); }

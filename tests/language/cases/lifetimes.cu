@@ -99,3 +99,6 @@ TEST(repeated_base) { Repeats r; Interface *i = n & 1 ? (Interface *)(First *)&r
 struct Watcher { Data *seen; FN Watcher(Data *d) : seen(d) {} };
 struct Watched : virtual Data, Watcher { FN Watched() : Watcher(this) {} };
 TEST(virtual_base_in_initialiser) { Watched w; w.v = n; return w.seen->v; }
+struct alignas(256) Page : A { char c = 1; };
+struct alignas(64) Asks { FN static void *operator new(size_t, std::align_val_t a) { return ::operator new(size_t(a), std::align_val_t(512)); } FN static void operator delete(void *p, std::align_val_t) { ::operator delete(p, std::align_val_t(512)); } };
+TEST(over_aligned_heap) { A *p = new Page; Page *q = new (std::nothrow) Page[n & 3]; Asks *a = new Asks; long long r = mix((size_t)p % 256, (size_t)q % 256, (size_t)a % 512); delete p; delete[] q; delete a; return r; }

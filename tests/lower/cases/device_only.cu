@@ -10,6 +10,11 @@ __constant__ Pair pairs[2] = {{1, 2}, {3, 4}};
 __device__ const int *second = &pairs[1].a;
 __device__ int Pair::*no_member;
 __managed__ int managed = 6;
+__device__ int balance;
+#ifdef __CUDA_ARCH__
+__device__ void *operator new(size_t size) { return balance += size, malloc(size); }
+__device__ void operator delete(void *block) noexcept { balance--, free(block); }
+#endif
 template <class T> __device__ T *scratch() { extern __shared__ T room[]; return room; }
 __device__ __noinline__ int sum(const int *p, int n) { return n ? *p + sum(p + 1, n - 1) : 0; }
 __device__ __noinline__ unsigned x_of(const uint3 &v) { return v.x; }
@@ -42,10 +47,12 @@ __global__ void run(long long *out, float f, Table table, const __grid_constant_
   int *buffers[] = {&cell, &other};
   *buffers[yes] = 2;
   *out++ = other + crowd[w].v + zeros[w];
+  delete[] new short[5];
+  *out++ = balance;
 }
 
 int main() {
-  const long long want[] = {0, 0, 2147483647, 44, 4, 6, 13, 10, 10, 3, 9, 1, 4, 8, 121, 2};
+  const long long want[] = {0, 0, 2147483647, 44, 4, 6, 13, 10, 10, 3, 9, 1, 4, 8, 121, 2, 9};
   Buffer<long long> out(sizeof want / sizeof *want);
   Buffer<float4> quad(1);
   quad[0] = {1, 2, 3, 4};

@@ -14,3 +14,5 @@ __device__ int copy = source; // error: cannot be initialised at run time
 __device__ char huge[1ull << 45]; // error: larger than the limit
 typedef char Long __attribute__((vector_size(64)));
 __global__ void lanes(Long *v) { *v += *v; } // error: vector type
+consteval int square(int v) { return v * v; }
+__global__ void immediate(int *p) { *p = square(*p); } // error: not a constant expression
