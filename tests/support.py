@@ -13,7 +13,7 @@ BUILD = pathlib.Path(os.environ.get("HEDDLE_BUILD", ROOT / "build")).resolve()
 HEDDLE = BUILD / "heddle"
 HEDDLE_OPT = BUILD / "heddle-opt"
 # One NVIDIA target stands for all.
-GPU_TARGETS = ["sm_90"]
+GPU_TARGETS = ["sm_90", "gfx942", "gfx1201", "gfx90a", "gfx950", "gfx1100"]
 
 
 def run(*command, status=0, env=None, timeout=300, **options):

@@ -1,0 +1,34 @@
+"""Every self-checking program passes on every kind of GPU target, optimised and not."""
+
+import json
+
+import pytest
+from support import GPU_TARGETS, HEDDLE, TESTS, oracle, run
+
+PROGRAMS = sorted(p for folder in ["programs", "kernels"] for p in (TESTS / folder).rglob("*.cu"))
+
+
+def flags_of(path):
+    first = path.read_text().partition("\n")[0]
+    return ["-std=c++17", *(first.split()[2:] if first.startswith("// flags:") else [])]
+
+
+@pytest.mark.parametrize("level", ["1", "0"], ids=["optimised", "unoptimised"])
+@pytest.mark.parametrize("path", PROGRAMS, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_program(path, level, tmp_path):
+    program = tmp_path / "program"
+    flags = [f"-arch={','.join(GPU_TARGETS)}", f"--device-opt={level}", "--verify", *flags_of(path)]
+    run(HEDDLE, *flags, "--keep", f"--keep-dir={tmp_path}", path, "-o", program)
+    for target in GPU_TARGETS:
+        stats = tmp_path / f"{target}.jsonl"
+        env = {"HEDDLE_DEVICE": "sim", "HEDDLE_TARGET": target, "HEDDLE_STATS": stats}
+        done = run(program, env=env, status=None)
+        assert done.stdout.endswith("PASS\n") and not done.returncode, (target, done)
+        assert {json.loads(line)["target"] for line in stats.read_text().splitlines()} == {target}
+    [ptx] = tmp_path.glob("*.ptx")
+    run(oracle("ptxas"), "-O0", "-arch=sm_90", ptx, "-o", tmp_path / "program.cubin")
+
+
+def test_random_kernels_agree_with_the_host_compiler(tmp_path):
+    done = run(TESTS.parent / "tools/differential", "--count=40", f"--save={tmp_path}", timeout=900)
+    assert done.stdout == "40 kernels agree\n"
