@@ -278,10 +278,11 @@ typedef enum ScopeKind {
   SCOPE_NAMESPACE,
   SCOPE_CLASS,
   SCOPE_ENUM,
-  SCOPE_TEMPLATE,  // binds template parameters
-  SCOPE_FUNCTION,  // a function's parameters
-  SCOPE_BLOCK,     //
-  SCOPE_EXPANSION, // selects one element of each pack that is being expanded
+  SCOPE_TEMPLATE,   // binds template parameters
+  SCOPE_FUNCTION,   // a function's parameters
+  SCOPE_BLOCK,      //
+  SCOPE_DEFINITION, // of a member outside its class, which its return type does not see
+  SCOPE_EXPANSION,  // selects one element of each pack that is being expanded
 } ScopeKind;
 
 typedef struct Entry Entry;           // lookup's

@@ -28,6 +28,7 @@ library_sources += files(
   'declare/variable.c',
   'lookup/lookup.c',
   'lookup/name.c',
+  'lookup/origin.c',
   'lookup/packs.c',
   'lookup/scope.c',
   'lookup/undeclared.c',

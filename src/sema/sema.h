@@ -116,7 +116,11 @@ void sema_check_access(Sema *sema, const Decl *member, const Type *naming_class,
 // Of a TYPE_ID, or a NAME, DECLTYPE or RESOLVED. It may have a placeholder.
 const Type *sema_type(Sema *sema, const Syntax *syntax);
 
-// The same for `new`: if the type is an array, gives its element and the bound's syntax (or null).
+// The alignment that a typedef in this TYPE_ID adds to its type, or 0.
+uint32_t sema_asked_alignment(Sema *sema, const Syntax *type_id);
+
+// As sema_type, for `new`: if the type is an array, gives its element and the bound's syntax (or
+// null).
 const Type *sema_allocated_type(Sema *sema, const Syntax *type_id, bool *is_array,
                                 const Syntax **bound);
 
@@ -185,9 +189,6 @@ bool sema_define_function(Sema *sema, Decl *function, Loc loc);
 
 bool sema_is_noexcept(Sema *sema, Decl *function);
 bool sema_constraints_hold(Sema *sema, Decl *function); // of a function that is no template
-
-// Positive if the first of two such functions is the more constrained, negative if the second is.
-int sema_compare_constraints(Sema *sema, const Decl *first, const Decl *second);
 
 // An initialiser for the parameter.
 Expr *sema_default_argument(Sema *sema, Decl *function, uint32_t index, Loc loc);

@@ -44,6 +44,12 @@ Decl *class_declare_implicit(Sema *sema, Decl *class, Special special, unsigned 
 // Declares the implicit members of this name, and decides which are deleted and which trivial.
 void class_settle_specials(Sema *sema, Decl *class, Atom name, Loc loc);
 
+// Whether `using Alias::Base;` inherits this base's constructors, which skimming cannot tell.
+bool class_uses_base_name(const Decl *class, const Decl *base);
+
+// False if its constraints fail, or are weaker than those of another of its kind.
+bool class_special_is_eligible(Sema *sema, Decl *function);
+
 bool class_special_is_noexcept(Sema *sema, Decl *function);
 void class_inherit_constructors(Sema *sema, Decl *class, Decl *base, Loc loc);
 Decl *class_inherited_constructor(Sema *sema, Decl *class, Decl *constructor);

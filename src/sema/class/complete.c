@@ -130,12 +130,28 @@ static bool is_implemented(Sema *sema, Decl *class, const Decl *pure) {
   return false;
 }
 
-static bool leaves_pure(Sema *sema, Decl *class, const Decl *part) {
-  VEC_EACH (function, part->record.virtuals)
-    if ((*function)->function.is_pure && !is_implemented(sema, class, *function)) return true;
-  VEC_EACH (base, part->record.bases)
-    if (base->type->decl->record.is_abstract && leaves_pure(sema, class, base->type->decl))
-      return true;
+// The classes from a subobject down to the one being completed.
+typedef struct Lineage Lineage;
+struct Lineage {
+  Decl *class;
+  const Lineage *derived;
+  bool is_shared; // it is in a virtual base, so an overrider may lie on another path
+};
+
+static bool is_overridden(Sema *sema, const Lineage *part, const Decl *pure) {
+  const Lineage *each = part;
+  while (each->derived)
+    if (class_overrider(sema, (each = each->derived)->class, pure)) return true;
+  return part->is_shared && is_implemented(sema, each->class, pure);
+}
+
+static bool leaves_pure(Sema *sema, const Lineage *part) {
+  VEC_EACH (function, part->class->record.virtuals)
+    if ((*function)->function.is_pure && !is_overridden(sema, part, *function)) return true;
+  VEC_EACH (base, part->class->record.bases) {
+    Lineage inner = {base->type->decl, part, part->is_shared || base->is_virtual};
+    if (inner.class->record.is_abstract && leaves_pure(sema, &inner)) return true;
+  }
   return false;
 }
 
@@ -148,15 +164,18 @@ typedef struct Constructors {
 static Constructors note_specials(Sema *sema, Decl *class, const Outline *outline) {
   static const Atom names[] = {ATOM_CONSTRUCTOR, ATOM_OPERATOR_ASSIGN, ATOM_DESTRUCTOR};
   Constructors constructors = {0};
+  VEC_EACH (base, class->record.bases)
+    constructors.has_provided |= class_uses_base_name(class, base->type->decl);
   for (size_t i = 0; i < COUNT_OF(names); i++) {
     for (Skimmed *item = map_get_pointer(&outline->by_name, names[i]); item;
          item = item->same_name) {
       if (item->flags & SKIM_IS_FRIEND) continue;
       bool is_plain = item->kind == SKIM_DECLARATOR && !item->header_count;
-      const Decl *function = is_plain ? scope_demand(sema, class->scope, item) : NULL;
+      Decl *function = is_plain ? scope_demand(sema, class->scope, item) : NULL;
       if (function && function->kind != DECL_FUNCTION) function = NULL;
-      bool is_provided =
-          !function || (!function->function.is_defaulted && !function->function.is_deleted);
+      bool is_eligible = !function || class_special_is_eligible(sema, function);
+      bool is_provided = !function || (is_eligible && !function->function.is_defaulted &&
+                                       !function->function.is_deleted);
       if (function && function->function.special) {
         class->record.declared_specials |= 1 << function->function.special;
         class->record.provided_specials |= is_provided << function->function.special;
@@ -223,7 +242,7 @@ void class_derive_properties(Sema *sema, Decl *class) {
   VEC_EACH (field, record->fields) derive_from_field(record, *field);
   // The class around an anonymous union is responsible for its members.
   if (record->is_anonymous && class_is_union(class)) record->has_trivial_destructor = true;
-  record->is_abstract = record->is_polymorphic && leaves_pure(sema, class, class);
+  record->is_abstract = record->is_polymorphic && leaves_pure(sema, &(Lineage){class});
 }
 
 static void complete_class(Sema *sema, void *user) {

@@ -31,26 +31,6 @@ const Outline *class_outline(Sema *sema, const Token *after_name, TokenKind key,
 
 // ---- Bases ----
 
-static bool is_template_dependent(const Decl *decl) {
-  return decl->kind == DECL_ARGUMENT || decl->kind == DECL_PACK ||
-         decl_is_instantiated(decl->parent);
-}
-
-// Whether it would have been dependent in the template's definition.
-static bool mentions_template_arguments(Sema *sema, const Syntax *list) {
-  SYNTAX_EACH (syntax, list) {
-    for (Scope *scope = sema->context.scope;
-         syntax->kind == SYNTAX_NAME && !syntax->qualifier && scope->has_template_arguments;
-         scope = scope->parent) {
-      Found found = scope_find(sema, scope, syntax->name, syntax->token, WANT_ANYTHING);
-      if (found.count && is_template_dependent(found.decls[0])) return true;
-    }
-    for (size_t i = 0; i < COUNT_OF(syntax->children); i++)
-      if (mentions_template_arguments(sema, syntax->children[i])) return true;
-  }
-  return false;
-}
-
 static void add_virtual_base(Sema *sema, Record *record, Base base) {
   VEC_EACH (other, record->virtual_bases)
     if (other->type == base.type) return;
@@ -82,7 +62,7 @@ static void add_base(Sema *sema, const Syntax *syntax, void *user) {
   VEC_EACH (other, record->bases)
     if (other->type == base.type)
       sema_error(sema, base.loc, "%T is a direct base twice", base.type);
-  base.is_dependent = mentions_template_arguments(sema, name);
+  base.is_dependent = origin_syntax_is_dependent(sema, name);
   VEC_PUSH(sema->arena, record->bases, base);
   VEC_EACH (inner, base.type->decl->record.virtual_bases) add_virtual_base(sema, record, *inner);
   if (base.is_virtual) add_virtual_base(sema, record, base);

@@ -30,6 +30,21 @@ Special class_special_kind(const Decl *function) {
   return constructs && !traits->required_count ? SPECIAL_DEFAULT_CONSTRUCTOR : SPECIAL_NONE;
 }
 
+bool class_special_is_eligible(Sema *sema, Decl *function) {
+  if (sema->standard < 20 || !function->function.special) return true;
+  if (!sema_constraints_hold(sema, function)) return false;
+  DeclList rivals = scope_earlier(sema, function->parent->scope, function->name, sema->last_token);
+  VEC_EACH (each, rivals) {
+    Decl *rival = *each;
+    if (rival->kind == DECL_FUNCTION && rival->function.constraint &&
+        function_types_collide(rival->type, function->type) &&
+        template_compare_constraints(sema, rival, function) > 0 &&
+        sema_constraints_hold(sema, rival))
+      return false;
+  }
+  return true;
+}
+
 // ---- What a defaulted member does to each subobject ----
 
 static Expr *some_object(Sema *sema, const Type *type, Category category, Loc loc) {
@@ -43,7 +58,7 @@ static Decl *counterpart(Sema *sema, const Type *type, Special special,
                          unsigned source_qualifiers) {
   Loc loc = decl_loc(type->decl);
   Found found = sema_lookup_in(sema, type->decl, name_of(special), loc);
-  if (special == SPECIAL_DESTRUCTOR) return found.decls[0];
+  if (special == SPECIAL_DESTRUCTOR) return class_destructor(sema, type->decl);
   Expr *source = some_object(sema, type_qualified(sema, type, source_qualifiers),
                              is_move(special) ? CATEGORY_XVALUE : CATEGORY_LVALUE, loc);
   Expr *object = name_of(special) == ATOM_OPERATOR_ASSIGN
@@ -192,6 +207,9 @@ void class_settle_specials(Sema *sema, Decl *class, Atom name, Loc loc) {
     return;
   if (record->settled_specials >> first & 1) return;
   record->settled_specials |= 1 << first;
+  VEC_EACH (base, record->bases)
+    if (name == ATOM_CONSTRUCTOR && class_uses_base_name(class, base->type->decl))
+      class_inherit_constructors(sema, class, base->type->decl, loc);
   DeclList declared = scope_earlier(sema, class->scope, name, sema->last_token);
   VEC_EACH (member, declared) {
     Function *traits =
@@ -227,6 +245,11 @@ Decl *class_inherited_constructor(Sema *sema, Decl *class, Decl *constructor) {
   return function;
 }
 
+bool class_uses_base_name(const Decl *class, const Decl *base) {
+  const Skimmed *item = map_get_pointer(&scope_outline(class->scope)->by_name, base->name);
+  return item && item->kind == SKIM_USING;
+}
+
 void class_inherit_constructors(Sema *sema, Decl *class, Decl *base, Loc loc) {
   bool is_direct = false;
   VEC_EACH (direct, class->record.bases) is_direct |= direct->type->decl == base;
@@ -248,7 +271,11 @@ void class_inherit_constructors(Sema *sema, Decl *class, Decl *base, Loc loc) {
 
 Decl *class_destructor(Sema *sema, Decl *class) {
   sema_require_complete(sema, class->type, decl_loc(class));
-  return sema_lookup_in(sema, class, ATOM_DESTRUCTOR, decl_loc(class)).decls[0];
+  Found found = sema_lookup_in(sema, class, ATOM_DESTRUCTOR, decl_loc(class));
+  for (uint32_t i = 0; i < found.count; i++)
+    if (found.decls[i]->kind == DECL_FUNCTION && class_special_is_eligible(sema, found.decls[i]))
+      return found.decls[i];
+  sema_error(sema, decl_loc(class), "%D has no destructor that can be used", class);
 }
 
 // Whether every copy or move of this name is trivial or deleted. `usable` notes one that is not
@@ -258,7 +285,7 @@ static bool copies_trivially(Sema *sema, Decl *class, Atom name, bool *has_usabl
   for (uint32_t i = 0; i < found.count; i++) {
     const Function *traits = &decl_function(found.decls[i])->function;
     if (traits->special <= SPECIAL_DEFAULT_CONSTRUCTOR || traits->is_deleted ||
-        found.decls[i]->parent != class)
+        found.decls[i]->parent != class || !class_special_is_eligible(sema, found.decls[i]))
       continue;
     if (!traits->is_trivial) return false;
     *has_usable = true;

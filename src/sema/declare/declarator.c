@@ -297,6 +297,10 @@ Declarator declarator_of(Sema *sema, const Syntax *declaration) {
   return declarator_read(sema, &specifiers, declaration->right);
 }
 
+uint32_t sema_asked_alignment(Sema *sema, const Syntax *type_id) {
+  return declarator_of(sema, type_id).specifiers.alignment;
+}
+
 // The declarator without its innermost part.
 static Syntax *without_innermost(Sema *sema, const Syntax *declarator) {
   if (!declarator->left) return NULL;

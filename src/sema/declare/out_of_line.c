@@ -116,7 +116,11 @@ static void read_if_about_owner(Sema *sema, void *user) {
         !match.matches)
       return;
     headers = item->headers, left = item->header_count;
-    scope = bind_class_headers(sema, owner, owner->scope, &headers, &left);
+    if (owner->kind == DECL_CLASS) {
+      scope = scope_new(sema, SCOPE_DEFINITION, scope, NULL);
+      scope_links(sema, scope)->definition = item;
+    }
+    scope = bind_class_headers(sema, owner, scope, &headers, &left);
   }
   // What a specialised class's arguments mention is looked up where they are written.
   bool is_class_head =

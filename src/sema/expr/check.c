@@ -88,7 +88,9 @@ static Expr *check_query(Sema *sema, const Syntax *query) {
   if (query->op == TOKEN_SIZEOF)
     return expr_integer(sema, type_size_t(sema), layout_size(sema, type), loc);
   uint32_t alignment = layout_alignment(sema, type),
-           asked = operand && operand->named ? operand->named->attributes->alignment : 0;
+           asked = !operand         ? sema_asked_alignment(sema, query->left)
+                   : operand->named ? operand->named->attributes->alignment
+                                    : 0;
   return expr_integer(sema, type_size_t(sema), asked > alignment ? asked : alignment, loc);
 }
 

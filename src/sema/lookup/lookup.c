@@ -262,7 +262,10 @@ static Found find_outwards(Sema *sema, MemberQuery query, bool skips_members) {
     Found found = {0};
     // From inside a member's body, the whole class is in sight.
     if (scope->kind == SCOPE_BLOCK) in_class.position = sema->last_token;
-    if (scope->kind == SCOPE_CLASS) {
+    if (scope->kind == SCOPE_DEFINITION) {
+      const Skimmed *item = scope->links->definition;
+      skips_members |= query.position >= item->first && query.position < item->name_first;
+    } else if (scope->kind == SCOPE_CLASS) {
       if (!skips_members) found = find_in_class(sema, scope->owner, in_class, true);
     } else if (!scope->links) {
       if (scope->name_filter & name_bit(query.name))
@@ -330,16 +333,24 @@ static void associate(Sema *sema, Associated *all, const Term *term) {
   for (uint32_t i = 0; i < term->count; i++) associate(sema, all, term->items[i]);
 }
 
+static bool has_later(const Sema *sema, Found found, const Token *position) {
+  for (uint32_t i = 0; i < found.count; i++)
+    if (position_of(sema, found.decls[i]->token) > position) return true;
+  return false;
+}
+
 void sema_lookup_associated(Sema *sema, Atom name, const Token *position, const Type *const *types,
                             uint32_t count, DeclList *functions) {
   Associated all = {.loc = position->loc};
   for (uint32_t i = 0; i < count; i++) associate(sema, &all, types[i]);
+  position = position_of(sema, position);
   // The end of the unit is a point of instantiation.
-  position =
-      sema->context.scope->has_template_arguments ? sema->last_token : position_of(sema, position);
+  const Token *limit = sema->context.scope->has_template_arguments ? sema->last_token : position;
   VEC_EACH (namespace, all.namespaces) {
-    Found found =
-        find_with_inline(sema, (*namespace)->scope, name, position, WANT_ANYTHING, all.loc);
+    Found found = find_with_inline(sema, (*namespace)->scope, name, limit, WANT_ANYTHING, all.loc);
+    if (limit != position && has_later(sema, found, position) &&
+        !origin_call_is_dependent(sema, name, position))
+      found = find_with_inline(sema, (*namespace)->scope, name, position, WANT_ANYTHING, all.loc);
     for (uint32_t i = 0; i < found.count; i++)
       if (decl_function(found.decls[i])) lookup_add_unique(sema, functions, found.decls[i]);
   }

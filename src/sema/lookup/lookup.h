@@ -33,7 +33,8 @@ typedef struct Directive {
 struct ScopeLinks {
   const Outline *outline;
   VEC(Directive) directives; // inline and unnamed namespaces too
-  DeclList packs;            // of an expansion
+  const Skimmed *definition;
+  DeclList packs; // of an expansion
   uint32_t index;
   bool is_open; // the elements stand for any number
 };
@@ -95,6 +96,12 @@ const Type *name_type(Sema *sema, const Syntax *name, Wanted wanted, Decl **name
 
 Syntax *name_make(Sema *sema, Atom name, const Token *token);
 Syntax *name_of_term(Sema *sema, const Term *term, const Token *token);
+
+// ---- origin.c ----
+
+// Whether these would have been dependent in the definition of the template being instantiated.
+bool origin_syntax_is_dependent(Sema *sema, const Syntax *list);
+bool origin_call_is_dependent(Sema *sema, Atom name, const Token *callee);
 
 // ---- packs.c ----
 

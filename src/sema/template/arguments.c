@@ -94,6 +94,10 @@ static const Term *constant_argument(Sema *sema, Expr *value, const Type *type) 
   if (type->has_placeholder)
     type = template_deduce_placeholder(sema, type, (ExprList){&value, 1, 1}, false, value->loc)
                ->unqualified;
+  if (type->kind == TYPE_CLASS || type_is_floating(type)) {
+    sema->context.is_quiet = false; // it is valid, so it must not pass for a substitution failure
+    sema_error(sema, value->loc, "a template argument of type %T is not supported", type);
+  }
   const Term *term = constant_term(sema, expr_converted_constant(sema, value, type), type);
   sema->context = outer;
   return term;

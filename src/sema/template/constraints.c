@@ -322,10 +322,6 @@ int constraints_compare(Sema *sema, Constrained first, Constrained second) {
   return subsumes(a, b) - subsumes(b, a);
 }
 
-int sema_compare_constraints(Sema *sema, const Decl *first, const Decl *second) {
-  return constraints_compare(sema, (Constrained){NULL, first}, (Constrained){NULL, second});
-}
-
 uint64_t constraints_fingerprint(Sema *sema, Constrained declaration) {
   const TemplateHeader *header = declaration.header;
   const Syntax *trailing = trailing_clause(declaration);

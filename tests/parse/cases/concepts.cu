@@ -41,7 +41,18 @@ template <class A, class B> struct Two { A a; B b; };
 enum class Colour { red, green };
 template <class T> FN T::value_type front(const T &t) { return t[0]; }
 
+template <class T> struct Maybe {
+  Maybe(const Maybe &) requires Integer<T> = default;
+  __device__ Maybe(const Maybe &) {}
+  __device__ ~Maybe() requires(!Integer<T>) {}
+  ~Maybe() = default;
+  static FN int rank() requires Integer<T> { return 1; }
+  static FN int rank() requires Signed<T> { return 2; }
+};
+
 __device__ void check() {
+  static_assert(std::is_trivially_copyable_v<Maybe<int>> && !std::is_trivially_destructible_v<Maybe<float>>);
+  static_assert(Maybe<unsigned>::rank() == 1 && Maybe<int>::rank() == 2);
   static_assert(kind(1.0) == 0 && kind(1u) == 1 && kind(1) == 2 && kind(Row{}) == 3);
   static_assert(either(1) == 2 && either(Row{}) == 1 && chars('a', 'b') == 2 && !Shielded<int>);
   static_assert(Holder(1).get() == 1 && Holder(1.0).get() == 0);

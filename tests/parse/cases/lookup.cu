@@ -78,7 +78,24 @@ struct Heir : Secret { using Secret::shared; };
 template <class T, class = void> constexpr bool has_key = false;
 template <class T> constexpr bool has_key<T, std::void_t<decltype(T::key)>> = true;
 
+struct Tag {};
+__device__ constexpr int choose(Tag, long) { return 1; }
+template <class T> __device__ constexpr int calls() {
+  Tag plain;
+  T dependent;
+  return 100 * choose(Tag{}, 0) + 10 * choose(plain, 0) + choose(dependent, 0);
+}
+__device__ constexpr int choose(Tag, int) { return 2; }
+
+using size = long;
+struct Sized {
+  using size = char;
+  __device__ static ::size widen(size);
+};
+__device__ size Sized::widen(size v) { return v; }
+
 __device__ void check() {
+  static_assert(calls<Tag>() == 112);
   static_assert(early(0) == 1 && before() == 1 && pick(0) == 2);
   static_assert(Date(year{1}).later() == 5);
   static_assert(Derived<int>().plain() == 1 && Derived<int>().through_this() == 2 && Fixed<int>().plain() == 2);

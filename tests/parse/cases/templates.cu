@@ -86,7 +86,13 @@ template <class T> struct Box {
 struct Any { template <class T> FN operator T() const { return T(sizeof(T)); } };
 struct Inherits : Box<int> { using Box::Box; };
 
+struct Aliased : Box<int> {
+  using Super = Box<int>;
+  using Super::Box;
+};
+
 __device__ void check(int i, const int c) {
+  static_assert(std::is_constructible_v<Aliased, int, int>);
   static_assert(Outer<int>::Inner{}.size() == 2 && Outer<int, 3>().cast<long>() == 3 && Outer<int>() == 2);
   static_assert(Outer<int>().plain() == 1 && Outer<int *, 1>().plain() == 2 && Outer<char>().plain() == 3);
   static_assert(!Outer<char>().cast<bool>() && Outer<int, 4>::count == 8 && Outer<int>::Late<char>::value == 5);
