@@ -179,5 +179,5 @@ def test_ptx_with_sync_after_the_mode_as_cub_writes_it(heddle, tmp_path):
         '      "shfl.down.sync.b32 %0, %0, 1, 31, -1; }" : "+r"(p[threadIdx.x]));\n'
         "}\n"
     )
-    ptx = heddle("-ptx", "k.cu", "-o", "-").stdout
-    assert "vote.sync.ballot" in ptx and "shfl.sync.down" in ptx
+    ir = heddle("--emit=ir", "-arch=gfx942", "k.cu").stdout
+    assert "vote.ballot" in ir and "shuffle.down" in ir
