@@ -36,8 +36,9 @@ typedef struct AmdModule {
   IrModule *ir;
   AmdChip chip;
   const BackendOptions *options;
-  bool flush_denormals; // the mode that functions start and end in
-  AmdRoutine *routines; // by function index, and then the indirect one
+  bool generic_may_be_private; // some local variable's address becomes a generic pointer
+  bool flush_denormals;        // the mode that functions start and end in
+  AmdRoutine *routines;        // by function index, and then the indirect one
   uint32_t routine_count;
   uint32_t *callees_first;         // the routines, in that order but for recursion
   uint32_t *variable_symbol;       // by variable index

@@ -44,6 +44,8 @@ static void note_variable(AmdModule *module, AmdRoutine *routine, IrVariable *va
 static void survey_instruction(AmdModule *module, AmdRoutine *routine, const IrInst *inst,
                                const AmdRoutine **seen) {
   routine->does |= does_of(inst);
+  if (inst->op == IR_SPACECAST && ir_arg_inst(routine->fn, inst, 0)->type == IR_LOCAL_PTR)
+    module->generic_may_be_private = true;
   if (inst->op == IR_SPECIAL) routine->specials |= 1u << inst->mode;
   if (inst->op == IR_CALL) {
     const IrFunction *callee = ir_callee(routine->fn, inst);

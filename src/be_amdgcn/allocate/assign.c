@@ -1,6 +1,7 @@
-// Gives each group the lowest registers that are free for as long as it needs them: tuples first,
-// and then single words in the order of their births. Where registers run out, the groups that are
-// used least for their length live in memory, or for scalars in the lanes of a vector register.
+// Gives each group the lowest registers that are free for as long as it needs them: long lives
+// first, then tuples and single words in the order of their births. Where registers run out, the
+// groups that are used least for their length live in memory, or for scalars in the lanes of a
+// vector register.
 #include <stdlib.h>
 
 #include "be_amdgcn/allocate/allocate.h"
@@ -66,7 +67,7 @@ static uint32_t length_of(const Group *group) {
   return length;
 }
 
-enum { UNPLACED = AMD_OFF, SHORT_LIFE = 64 };
+enum { UNPLACED = AMD_OFF, SHORT_LIFE = 64, LONG_LIFE = 256, FEW_REGISTERS = 48 };
 
 static bool place(const Grouping *g, File *file, Group *group, uint32_t base) {
   const Group *reused = g->group_of[group->reuses];
@@ -96,6 +97,14 @@ static int by_key(const void *left, const void *right) {
 
 static uint64_t placing_order(const Group *group) {
   return (uint64_t)(group->hint >= 0 ? 0 : 256 - group->width) << 32 | birth_of(group);
+}
+
+// Long lives first pack tightly, and leave the other registers whole for short tuples.
+static uint64_t longest_first(const Group *group) {
+  uint32_t length = length_of(group) / group->width;
+  if (length < LONG_LIFE || group->hint >= 0)
+    return placing_order(group) + ((uint64_t)(group->hint < 0) << 63);
+  return (uint64_t)(32 - floor_log2(length) / 2) << 48 | placing_order(group);
 }
 
 static uint64_t keeping_order(const Group *group) {
@@ -173,20 +182,31 @@ typedef struct Outcome {
   uint32_t used, pool, slots;
 } Outcome;
 
+// How many registers the groups take in this order, or more than the limit.
+static uint32_t place_all(const Grouping *g, const Groups *groups, const Ranked *order,
+                          MirBank bank, uint32_t limit) {
+  File file = new_file(g, bank, limit);
+  VEC_EACH (group, *groups) (*group)->place = UNPLACED;
+  for (uint32_t n = 0; n < groups->count; n++)
+    if (!place(g, &file, order[n].group, bank == MIR_VECTOR ? AMD_V0 : 0)) return limit + 1;
+  return file.used;
+}
+
 static Outcome assign_bank(const Grouping *g, MirBank bank, uint32_t limit) {
   Groups groups = {0};
   VEC_EACH (group, g->groups)
     if ((*group)->bank == bank) VEC_PUSH(g->arena, groups, *group);
-  const Ranked *order = ranked(g->arena, &groups, placing_order);
-  uint32_t base = bank == MIR_VECTOR ? AMD_V0 : 0, placed = 0;
-  File file = new_file(g, bank, limit);
-  VEC_EACH (group, groups) (*group)->place = UNPLACED;
-  while (placed < groups.count && place(g, &file, order[placed].group, base)) placed++;
-  if (placed == groups.count || bank == MIR_WHOLE)
-    return (Outcome){placed == groups.count ? file.used : limit + 1};
+  const Ranked *order = ranked(g->arena, &groups, longest_first);
+  uint32_t base = bank == MIR_VECTOR ? AMD_V0 : 0, used = place_all(g, &groups, order, bank, limit);
+  if (used > (bank == MIR_VECTOR ? MIN_OF(FEW_REGISTERS, limit) : limit)) {
+    uint32_t other = place_all(g, &groups, ranked(g->arena, &groups, placing_order), bank, limit);
+    if (other > used) place_all(g, &groups, order, bank, limit);
+    used = MIN_OF(used, other);
+  }
+  if (used <= limit || bank == MIR_WHOLE) return (Outcome){used};
 
   uint32_t pool = pool_size(g->fn, bank == MIR_VECTOR);
-  file = new_file(g, bank, (limit - MIN_OF(pool, limit)) & ~3u);
+  File file = new_file(g, bank, (limit - MIN_OF(pool, limit)) & ~3u);
   File slots = {.limit = 1 << 24};
   VEC_EACH (group, groups) (*group)->place = UNPLACED;
   choose_victims(g, &groups, file.limit - (file.reserved_end - file.reserved_from));

@@ -133,8 +133,7 @@ static void accumulate_in_place(Grouping *g, const MirInst *inst) {
   unsigned op = inst->hw.op;
   if (op != AMD_V_FMA_F32 && op != AMD_V_FMA_F64 && op != AMD_V_PK_FMA_F32) return;
   MirWord sum = *mir_words(inst, MIR_S2);
-  const Group *before = g->group_of[sum], *after = g->group_of[inst->words[0]];
-  if (before && before->width <= mir_size(inst, MIR_D0) && after->width <= mir_size(inst, MIR_D0))
+  if (g->group_of[sum] && !mir_has(mir_info(g->fn, sum)->def, AMD_LOADS))
     share_register(g, inst->words[0], sum);
 }
 
@@ -171,12 +170,14 @@ void allocate_form_groups(Grouping *g) {
       if (inst->hw.op == MIR_COPY)
         VEC_PUSH(g->arena, copies[MIN_OF(mir_block(fn, id)->depth, MAX_DEPTH)], inst);
     }
-  MIR_EACH_BLOCK (id, fn)
-    MIR_EACH_INST (inst, fn, id) accumulate_in_place(g, inst);
+
   for (unsigned depth = MAX_DEPTH + 1; depth--;)
     VEC_EACH (copy, copies[depth])
       for (uint32_t i = 0; i < mir_size(*copy, MIR_D0); i++)
         share_register(g, (*copy)->words[i], mir_words(*copy, MIR_S0)[i]);
+  MIR_EACH_BLOCK (id, fn)
+    for (const MirInst *inst = mir_block(fn, id)->last; inst; inst = inst->prev)
+      accumulate_in_place(g, inst);
   uint32_t kept = 0;
   VEC_EACH (each, g->groups) {
     Group *group = *each;

@@ -1,4 +1,4 @@
-// The pauses that software must add. docs/amdgcn.md lists the sources of the rules.
+// The pauses that software must add, where the hardware does not interlock.
 #include "be_amdgcn/finish/finish.h"
 
 // An instruction's `index` finds its footprint; those added here have none, and index 0.

@@ -8,6 +8,8 @@ typedef struct Lowering {
   MirInst *before;
   uint32_t spills, saves, frame; // offsets of the spill slots and saved registers, and the size
   uint32_t pool_used[2];
+  MirInst *restore; // the latest to put EXEC back,
+  AmdReg mask;      // and what it replaced
 } Lowering;
 
 MirInst *finish_add(MirFunction *fn, uint32_t block, MirInst *before, unsigned op, AmdReg result,
@@ -61,13 +63,21 @@ static MirInst *add_with_constant(Lowering *l, AmdOp op, AmdReg result, AmdReg a
   return inst;
 }
 
+// Straight after another instruction with a mask of its own, the thread's mask is still saved.
 static void set_exec(Lowering *l, AmdReg mask) {
-  add(l, finish_mask_op(l->fn, AMD_S_MOV_B32), AMD_SAVED_EXEC, AMD_EXEC, AMD_OFF);
-  add(l, finish_mask_op(l->fn, AMD_S_MOV_B32), AMD_EXEC, mask, AMD_OFF);
+  MirInst *before = l->before ? l->before->prev : NULL;
+  bool saved = before && before == l->restore,
+       same = saved && mask == AMD_MINUS_ONE && l->mask == mask;
+  l->mask = mask;
+  if (saved)
+    mir_remove(l->fn, before);
+  else
+    add(l, finish_mask_op(l->fn, AMD_S_MOV_B32), AMD_SAVED_EXEC, AMD_EXEC, AMD_OFF);
+  if (!same) add(l, finish_mask_op(l->fn, AMD_S_MOV_B32), AMD_EXEC, mask, AMD_OFF);
 }
 
 static void restore_exec(Lowering *l) {
-  add(l, finish_mask_op(l->fn, AMD_S_MOV_B32), AMD_EXEC, AMD_SAVED_EXEC, AMD_OFF);
+  l->restore = add(l, finish_mask_op(l->fn, AMD_S_MOV_B32), AMD_EXEC, AMD_SAVED_EXEC, AMD_OFF);
 }
 
 // ---- Moves between any two places

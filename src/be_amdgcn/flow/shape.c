@@ -228,7 +228,22 @@ static void remove_trivial_phis(IrFunction *fn) {
     }
 }
 
+// Otherwise each early return would be one more block with lanes waiting.
+static void share_returns(IrFunction *fn) {
+  IrBlockId shared = IR_NO_BLOCK;
+  IR_EACH_BLOCK (id, fn)
+    for (unsigned i = 0; i < ir_block(fn, id)->succ_count; i++) {
+      const IrBlock *block = ir_block(fn, id);
+      IrBlockId to = block->succs[i];
+      if (!flow_only_returns(fn, to)) continue;
+      if (shared == IR_NO_BLOCK) shared = to;
+      if (to != shared && (block->succ_count == 1 || block->succs[!i] != shared))
+        ir_redirect_edge(fn, id, i, shared);
+    }
+}
+
 void flow_shape(Flow *flow) {
+  share_returns(flow->fn);
   flow_find_loops(flow);
   while (flow->loops.irreducible) {
     funnel_one_cycle(flow);

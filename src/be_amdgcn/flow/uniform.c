@@ -41,7 +41,8 @@ static uint8_t own_nature(const Flow *flow, IrRef ref) {
   case IR_CLOCK: return inst->mode == AMD_CLOCK_EXITED ? BOTH : 0;
   case IR_LOAD: {
     IrType space = ir_arg_inst(flow->fn, inst, 0)->type;
-    if (space == IR_PTR || space == IR_LOCAL_PTR) return BOTH;
+    if (space == IR_LOCAL_PTR || (space == IR_PTR && flow->module->generic_may_be_private))
+      return BOTH;
     return flow_is_scalar_load(flow, ref) ? 0 : FLOW_VECTOR;
   }
   case IR_ACTIVE_MASK:

@@ -2,7 +2,10 @@
 // until results arrive, as far as registers last without costing a wave of occupancy.
 #include "be_amdgcn/mir/mir.h"
 
-enum { WINDOW = 24, SCALAR_BUDGET = 72, FRAGMENTATION = 6 };
+enum { WINDOW = 24, SHARED_LEAD = 64, SCALAR_BUDGET = 72, FRAGMENTATION = 6 };
+
+// With more registers than this, too few waves are left to hide latency by themselves.
+enum { FEW_WAVES = 96 };
 
 typedef struct Edge {
   struct Edge *next;
@@ -203,6 +206,7 @@ static uint32_t choose(const Scheduler *s, uint32_t oldest, uint32_t time) {
       const Node *node = &s->nodes.items[n];
       if (node->ready_at > time && node->ready_at >= s->nodes.items[soonest].ready_at) continue;
       if (n != oldest && !has_room(s, node)) continue;
+      if (n > oldest + SHARED_LEAD && mir_op_info(node->last)->format == AMD_DS) continue;
       if (node->ready_at <= time) return n;
       soonest = n;
     }
@@ -280,12 +284,14 @@ unsigned mir_schedule(MirFunction *fn) {
     peak = MAX_OF(peak, own);
   }
   // A function pays for each register that it must preserve.
-  unsigned budget = MIN_OF((unsigned)peak + FRAGMENTATION, 256),
+  unsigned budget =
+               MIN_OF((unsigned)(peak + MAX_OF(FRAGMENTATION, peak > FEW_WAVES ? peak / 8 : 0)),
+                      MAX_OF(fn->vgpr_limit, (unsigned)peak)),
            most = fn->routine->fn->is_kernel ? fn->vgpr_limit : AMD_FIRST_KEPT - 1;
-  unsigned waves = amd_waves_per_simd(fn->chip, budget, 0);
+  unsigned waves = amd_waves_per_simd(fn->chip, MIN_OF(budget, 256), 0);
   while (budget < most && amd_waves_per_simd(fn->chip, budget + 1, 0) == waves) budget++;
   MIR_EACH_BLOCK (id, fn)
     if (mir_block(fn, id)->logical_end)
-      schedule_block(&s, id, MAX_OF((int)budget - FRAGMENTATION, peak));
+      schedule_block(&s, id, MAX_OF((int)budget - MAX_OF(FRAGMENTATION, (int)budget / 8), peak));
   return (unsigned)peak;
 }

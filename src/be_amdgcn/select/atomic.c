@@ -180,14 +180,37 @@ static Value emit_atomic(Selector *s, const IrInst *inst, Value data, Value lane
   return result;
 }
 
+static Value first_lane(Selector *s) {
+  Value number = select_op1(s, select_mask_op(s, AMD_S_CTZ_I32_B32), select_exec(s));
+  return select_op2(s, select_mask_op(s, AMD_S_LSHL_B32), select_mask_constant(s, 1), number);
+}
+
+// Lanes that update one word, and do not ask what it held, combine their operands first.
+static Value update_once(Selector *s, const IrInst *inst, Value operand) {
+  static const struct {
+    uint16_t op;
+    uint32_t identity;
+  } folds[] = {{AMD_V_ADD_NC_U32, 0},       {AMD_V_MIN_I32, INT32_MAX}, {AMD_V_MAX_I32, 0x80000000},
+               {AMD_V_MIN_U32, UINT32_MAX}, {AMD_V_MAX_U32, 0},         {AMD_V_AND_B32, UINT32_MAX},
+               {AMD_V_OR_B32, 0},           {AMD_V_XOR_B32, 0}};
+  bool real = inst->type == IR_F32;
+  AmdOp op = real ? AMD_V_ADD_F32 : folds[inst->mode].op;
+  s->mode = real ? MIR_MODE_ROUNDS : 0;
+  Value rows = select_fold_rows(s, op, operand, real ? 0x80000000 : folds[inst->mode].identity),
+        total = SELECT_NONE;
+  for (unsigned lane = 0; lane < amd_chips[s->chip].lanes; lane += 16) {
+    Value row = select_op2(s, AMD_V_READLANE_B32, rows, select_constant(s, lane));
+    total = lane ? select_op2(s, op, row, total) : row;
+  }
+  return emit_atomic(s, inst, total, first_lane(s), false);
+}
+
 // Lanes that all add the same number to the same word leave it to the first of them.
 static Value add_once(Selector *s, const IrInst *inst, Value addend, bool used) {
-  Value exec = select_exec(s), one = select_mask_constant(s, 1);
+  Value exec = select_exec(s);
   Value count = select_op1(s, select_mask_op(s, AMD_S_BCNT1_I32_B32), exec);
   Value total = select_binary(s, IR_MUL, select_with_width(s, count, 7), addend);
-  Value first = select_op1(s, select_mask_op(s, AMD_S_CTZ_I32_B32), exec);
-  Value old = emit_atomic(s, inst, total,
-                          select_op2(s, select_mask_op(s, AMD_S_LSHL_B32), one, first), used);
+  Value old = emit_atomic(s, inst, total, first_lane(s), used);
   if (!used) return old;
   Value before = select_binary(s, IR_MUL, select_lanes_below(s, exec), addend);
   return select_binary(s, IR_ADD, select_in_scalars(s, old), before);
@@ -211,11 +234,14 @@ void select_atomic(Selector *s, IrRef ref) {
   Value data = select_arg(s, inst, inst->arg_count - 1);
   bool used = s->use_counts[ref];
   if (inst->order > IR_ACQUIRE) select_release(s, inst->scope);
-  bool combines = inst->op == IR_ATOMIC && inst->mode == IR_ATOMIC_ADD && inst->type == IR_I32 &&
-                  !flow_varies(s->flow, pointer) && select_is_scalar(s, data) &&
-                  !likely_one_lane(s, inst->block);
-  select_define(s, ref,
-                combines ? add_once(s, inst, data, used)
-                         : emit_atomic(s, inst, data, SELECT_NONE, used));
+  bool combines = inst->op == IR_ATOMIC && inst->mode <= IR_ATOMIC_XOR &&
+                  (inst->type == IR_I32 || inst->type == IR_F32) &&
+                  !flow_varies(s->flow, pointer) && !likely_one_lane(s, inst->block);
+  if (combines && inst->mode == IR_ATOMIC_ADD && inst->type == IR_I32 && select_is_scalar(s, data))
+    select_define(s, ref, add_once(s, inst, data, used));
+  else
+    select_define(s, ref,
+                  combines && !used ? update_once(s, inst, data)
+                                    : emit_atomic(s, inst, data, SELECT_NONE, used));
   if (inst->order >= IR_ACQUIRE && inst->order != IR_RELEASE) select_acquire(s, inst->scope);
 }

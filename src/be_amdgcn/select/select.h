@@ -186,6 +186,8 @@ void select_barrier(Selector *s);
 uint8_t select_cache_bits(const Selector *s, const IrInst *access);
 
 Value select_warp(Selector *s, IrRef ref);
+// Combines the active lanes' words by a commutative instruction, into the first lane of each row.
+Value select_fold_rows(Selector *s, AmdOp op, Value value, uint32_t identity);
 Value select_lanes_below(Selector *s, Value mask); // how many of its bits are for lower lanes
 void select_matrix(Selector *s, IrRef ref);
 

@@ -176,6 +176,34 @@ static Value constant_shuffle(Selector *s, const IrInst *inst, Value value, unsi
   return by_permlane(s, &pattern, value, moving);
 }
 
+// ---- Folding a whole wave
+
+static Value in_all_lanes(Selector *s, AmdOp op, Value value, unsigned control) {
+  Value result = select_fresh(s, MIR_WHOLE, 1), all = select_mask_constant(s, UINT64_MAX);
+  MirOperand own = select_operand(&value);
+  MirInst *inst =
+      select_emit(s, op,
+                  (MirOperand[MIR_OPERAND_COUNT]){select_operand(&result), [MIR_S0] = own,
+                                                  own, [MIR_LANES] = select_operand(&all)});
+  inst->hw = amd_inst(op, AMD_DPP);
+  inst->hw.dpp.control = control;
+  inst->hw.dpp.bound_control = true;
+  inst->mode = s->mode;
+  return result;
+}
+
+Value select_fold_rows(Selector *s, AmdOp op, Value value, uint32_t identity) {
+  static const uint16_t steps[] = {0xb1, 0x4e, AMD_DPP_ROW_HALF_MIRROR, AMD_DPP_ROW_MIRROR};
+  Value folded = select_fresh(s, MIR_WHOLE, 1), others = select_constant(s, identity);
+  select_emit(
+      s, AMD_V_MOV_B32,
+      (MirOperand[MIR_OPERAND_COUNT]){select_operand(&folded), [MIR_S0] = select_operand(&value),
+                                      [MIR_TIED] = select_operand(&others)})
+      ->flags = MIR_ORDERED;
+  for (unsigned i = 0; i < COUNT_OF(steps); i++) folded = in_all_lanes(s, op, folded, steps[i]);
+  return folded;
+}
+
 // ---- Any shuffle
 
 static Value any_shuffle(Selector *s, uint8_t mode, Value value, Value amount, Value width) {
