@@ -31,6 +31,7 @@ subdir('src/opt')
 subdir('src/opt/raise')
 subdir('src/be_ptx')
 subdir('src/be_amdgcn')
+subdir('src/be_systolic')
 subdir('src/host')
 subdir('src/api')
 
@@ -78,6 +79,7 @@ import('pkgconfig').generate(
 
 runtime_sources = []
 subdir('rt/sim')
+subdir('rt/sim/systolic')
 subdir('rt/device')
 subdir('rt/cudart')
 subdir('rt/cublas')

@@ -40,6 +40,7 @@ typedef enum HeddleOutput {
   HEDDLE_OUTPUT_TOKENS,
   HEDDLE_OUTPUT_PREPROCESSED,
   HEDDLE_OUTPUT_REPORT, // an HTML page of the source, the IR after each pass and the assembly
+  HEDDLE_OUTPUT_TENSOR, // for a systolic target, the tensor program of the --launch given
 } HeddleOutput;
 
 // A backend from outside the library; see heddle_backend.h.

@@ -3,18 +3,31 @@
 
 #include "base/arena.h"
 #include "rt/cudart/runtime.h"
-#include "rt/sim/engine.h"
+#include "rt/sim/systolic/entry.h"
+
+#pragma weak __heddle_systolic_engine
 
 typedef struct Family {
   const char *prefix; // of its targets' names
   Device *(*open_hardware)(int ordinal);
-  const SimEngine *simulator;
-  bool runs_older; // hardware runs the images of earlier architectures too
+  const SimEngine *simulator; // null for a systolic array
+  bool runs_older;            // hardware runs the images of earlier architectures too
 } Family;
+
+static Device *open_systolic(const char *target, bool wants_hardware) {
+  const SimEngine *engine = __heddle_systolic_engine
+                                ? __heddle_systolic_engine(&sim_ptx_engine, target, wants_hardware)
+                                : NULL;
+  return engine ? device_open_simulator(engine, target) : NULL;
+}
+
+static Device *open_tpu(int ordinal) { return ordinal ? NULL : open_systolic("tpu", true); }
 
 static const Family families[] = {
     {"sm_", device_open_cuda, &sim_ptx_engine, true},
     {"gfx", device_open_hip, &sim_amdgcn_engine, false},
+    {"tpu", open_tpu},
+    {"gemmini"},
 };
 
 // Stands in for the images of a program that has no .cu file.
@@ -80,7 +93,7 @@ static bool open_hardware(const Family *family, const UnitImages *images) {
   bool carried = !images, suits = !images;
   for (size_t i = 0; images && i < images->count; i++)
     carried |= is_wanted(&images->list[i]) && family_of(images->list[i].architecture) == family;
-  if (!carried) return false;
+  if (!carried || !family->open_hardware || (!images && !family->simulator)) return false;
   for (Device *device;
        context_count < MAX_DEVICES && (device = family->open_hardware(context_count));) {
     add_context(device, family, false);
@@ -103,11 +116,13 @@ static cudaError_t open_simulator(const UnitImage *image, bool announce) {
                                              : default_architecture;
   const Family *family = family_of(architecture);
   if (!family) return cudaErrorNoDevice;
-  Device *device = device_open_simulator(family->simulator, architecture);
-  if (!device) return cudaErrorMemoryAllocation;
+  Device *device = family->simulator ? device_open_simulator(family->simulator, architecture)
+                                     : open_systolic(architecture, false);
+  if (!device) return family->simulator ? cudaErrorMemoryAllocation : cudaErrorNoDevice;
   add_context(device, family, true);
   if (announce)
-    fprintf(stderr, "heddle: no GPU for %s was found; running on the simulator\n", architecture);
+    fprintf(stderr, "heddle: no %s for %s was found; running on the simulator\n",
+            family->simulator ? "GPU" : "device", architecture);
   return cudaSuccess;
 }
 

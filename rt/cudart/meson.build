@@ -37,11 +37,12 @@ runtime_object = custom_target('runtime_object',
 
 # The driver API is part of the runtime, and a link that names both takes the object once.
 foreach name : ['cudart_static', 'cuda']
-  static_library(name, runtime_object, install: true, install_dir: toolkit_dir / 'lib64')
+  static_library(name, runtime_object, systolic_object,
+    install: true, install_dir: toolkit_dir / 'lib64')
 endforeach
 
 # Its own soname keeps the loader from taking it for NVIDIA's, or the reverse.
-cudart_shared = shared_library('heddle_cudart', runtime_object,
+cudart_shared = shared_library('heddle_cudart', runtime_object, systolic_object,
   dependencies: [threads, math, loader],
   soversion: 0,
   install: true,

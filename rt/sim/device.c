@@ -21,9 +21,10 @@ typedef struct Model {
 } Model;
 
 static const Model models[] = {
-    {"sm_75", 1024, 64, 0}, {"sm_80", 2048, 164, 1},  {"sm_87", 1536, 164, 1},
-    {"sm_8", 1536, 100, 1}, {"sm_12", 1536, 100, 1},  {"sm_11", 1536, 228, 1},
-    {"sm_", 2048, 228, 1},  {"gfx950", 2048, 160, 0}, {"", 2048, 64, 0},
+    {"sm_75", 1024, 64, 0},    {"sm_80", 2048, 164, 1},  {"sm_87", 1536, 164, 1},
+    {"sm_8", 1536, 100, 1},    {"sm_12", 1536, 100, 1},  {"sm_11", 1536, 228, 1},
+    {"sm_", 2048, 228, 1},     {"gfx950", 2048, 160, 0}, {"tpu", 2048, 164, 1},
+    {"gemmini", 2048, 164, 1}, {"", 2048, 64, 0},
 };
 
 typedef struct Simulator {
@@ -437,6 +438,7 @@ static cudaError_t launch(Device *device, const DeviceLaunch *asked, cudaStream_
   pthread_rwlock_unlock(&sim->running);
   stats->instructions = counted.instructions;
   stats->cycles = counted.cycles;
+  memcpy(stats->more, counted.more, sizeof counted.more);
   return cudaSuccess;
 }
 

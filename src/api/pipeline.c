@@ -136,7 +136,9 @@ static void run_stages(HeddleResult *result) {
   if (!for_linking) {
     ptx_lower_inline_asm(module, result->target);
     compilation_stop_on_errors(compilation);
-    optimise(result, module);
+    // A systolic backend optimises twice: for raising, and for threads.
+    if (job->output == HEDDLE_OUTPUT_IR || result->target->backend->family != TARGET_SYSTOLIC)
+      optimise(result, module);
     compilation_stop_on_errors(compilation);
   }
   describe_module(result, module);
@@ -163,8 +165,16 @@ void api_compile(HeddleResult *result) {
     result->job.output = HEDDLE_OUTPUT_ASSEMBLY;
     result->settings.backend.line_info = true;
   }
-  // The cache's key covers neither of these.
-  if (result->report || result->job.backend) result->settings.cache_folder = NULL;
+  RaiseOptions *raising = &result->settings.backend.raising;
+  if (result->job.output == HEDDLE_OUTPUT_TENSOR) {
+    if (result->target->backend->family != TARGET_SYSTOLIC)
+      api_refuse(result, "only the systolic targets, tpu and gemmini, have tensor programs");
+    result->job.output = HEDDLE_OUTPUT_ASSEMBLY;
+    raising->prints_tensor = true;
+  }
+  // The cache's key covers none of these.
+  if (raising->prints_tensor || result->report || result->job.backend)
+    result->settings.cache_folder = NULL;
   if (result->job.output > HEDDLE_OUTPUT_PREPROCESSED) api_refuse(result, "unknown kind of output");
   if (result->settings.cache_folder && api_cache_load(result)) return;
   run_stages(result);

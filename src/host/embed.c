@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "be_systolic/backend.h"
+
 #include "base/bits.h"
 #include "rt/cudart/unit.h"
 
@@ -46,6 +48,10 @@ static void put_images(Text *out, const HostImage *images, size_t count) {
     put_pointer_to(out, image->data, image->size, 16);
     text_format(out, "\t.quad %zu\n", image->size);
   }
+  // Naming the systolic engine makes the linker take it from the runtime's archive.
+  for (const HostImage *image = images; image < images + count; image++)
+    if (strncmp(image->data, SYSTOLIC_IMAGE_TITLE, strlen(SYSTOLIC_IMAGE_TITLE)) == 0)
+      text_put(out, "\t.globl __heddle_systolic_engine\n");
 }
 
 void host_embed_linked(const HostImage *images, size_t count, const uint64_t *units,

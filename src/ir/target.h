@@ -6,6 +6,14 @@ typedef enum TargetFamily { TARGET_PTX, TARGET_AMDGCN, TARGET_SYSTOLIC, TARGET_O
 
 typedef struct Target Target;
 
+// For the systolic targets.
+typedef struct RaiseOptions {
+  const char *launch; // to raise ahead of time, when `assembly` is asked for
+  bool prints_tensor; // the tensor IR instead of the target's code
+  bool keeps_order;   // floating-point sums are not reassociated
+  bool explains, is_required;
+} RaiseOptions;
+
 typedef struct BackendOptions {
   bool assembly;          // text instead of the loadable image
   bool optimize;          // false under --device-opt=0
@@ -13,6 +21,7 @@ typedef struct BackendOptions {
   bool verify;            // run the backend's own checkers
   bool relocatable;       // undefined symbols are left for a linker
   uint32_t max_registers; // 0 for no limit
+  RaiseOptions raising;
 } BackendOptions;
 
 // Zero where the target leaves the figure to a later tool.

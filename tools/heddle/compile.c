@@ -227,7 +227,10 @@ static void make_object(Source *source) {
     if (!options->keeps) continue;
     size_t size;
     const void *image = heddle_output(results[i], &size);
-    const char *suffix = output ? "ir" : starts_with(target, "gfx") ? "hsaco" : "ptx";
+    const char *suffix = output                                                          ? "ir"
+                         : starts_with(target, "gfx")                                    ? "hsaco"
+                         : starts_with(target, "sm_") || starts_with(target, "compute_") ? "ptx"
+                                                                                         : "image";
     file_write(file_temporary(source->input, format(".%s.%s", target, suffix)), image, size);
   }
   write_report(source, job.host_assembly);
@@ -243,12 +246,13 @@ static HeddleOutput output_of(const Options *options) {
   static const char *const stages[] = {[HEDDLE_OUTPUT_ASSEMBLY] = "asm",
                                        [HEDDLE_OUTPUT_IR] = "ir",
                                        [HEDDLE_OUTPUT_AST] = "ast",
+                                       [HEDDLE_OUTPUT_TENSOR] = "tensor",
                                        [HEDDLE_OUTPUT_TOKENS] = "tokens"};
   if (options->mode == MODE_PREPROCESS) return HEDDLE_OUTPUT_PREPROCESSED;
   if (options->mode != MODE_EMIT) return HEDDLE_OUTPUT_IMAGE;
   for (size_t i = 0; i < COUNT_OF(stages); i++)
     if (stages[i] && equal(stages[i], options->emit)) return (HeddleOutput)i;
-  fail("--emit is 'tokens', 'ast', 'ir' or 'asm', not '%s'", options->emit);
+  fail("--emit is 'tokens', 'ast', 'ir', 'tensor' or 'asm', not '%s'", options->emit);
 }
 
 static void assemble_ptx(const Source *source, const char *target, const void *ptx, size_t size) {

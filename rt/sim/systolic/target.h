@@ -7,6 +7,8 @@ typedef struct SystolicJob {
   const TensorProgram *program;
   void *const *buffers; // an address for each of the program's, all checked
   void **state;         // the target's own for this program, null at first
+  bool uses_hardware;
+  const char *dump_stem; // null unless HEDDLE_DUMP_RAISED is set
 
   // Outputs, which start as zero.
   void **results;      // each statement's last value, as tensor_evaluate gives it
@@ -20,5 +22,8 @@ typedef struct SystolicTarget {
   void (*compute)(SystolicJob *job);
   void (*forget)(void *state); // may be null
 } SystolicTarget;
+
+// Writes the file STEM.SUFFIX, if the job has a stem.
+void systolic_dump(const SystolicJob *job, const char *suffix, const void *data, size_t size);
 
 extern const SystolicTarget systolic_tpu, systolic_gemmini;

@@ -7,6 +7,10 @@ const char *const tensor_function_names[TENSOR_FUNCTION_COUNT] = {
 #undef X
 };
 
+int64_t tensor_common_unit(int64_t a, int64_t b) {
+  return b ? tensor_common_unit(b, a % b) : a < 0 ? -a : a;
+}
+
 int64_t tensor_size(const TensorStatement *statement, TensorAxes axes) {
   int64_t size = 1;
   TENSOR_EACH_AXIS (axis, axes) size *= statement->extents[axis];
@@ -35,19 +39,6 @@ TensorAffine tensor_dense(const TensorStatement *statement, TensorAxes axes, int
     element *= statement->extents[axis];
   }
   return dense;
-}
-
-int64_t *tensor_tabulate(Arena *arena, const TensorStatement *statement, const TensorAffine *affine,
-                         TensorAxes axes) {
-  int64_t *table = arena_take(arena, tensor_size(statement, axes) * sizeof *table), filled = 1;
-  table[0] = affine->base;
-  for (uint32_t axis = statement->axis_count; axis-- > 0;) {
-    if (!(axes >> axis & 1)) continue;
-    int64_t end = filled * statement->extents[axis];
-    for (int64_t i = filled; i < end; i++) table[i] = table[i - filled] + affine->steps[axis];
-    filled = end;
-  }
-  return table;
 }
 
 static TensorSpan range_of(const TensorStatement *statement, const TensorAffine *affine) {

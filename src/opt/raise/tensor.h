@@ -10,9 +10,10 @@ enum { TENSOR_MAX_AXES = 24, TENSOR_MAX_BOUNDS = 4 };
 typedef uint32_t TensorAxes; // a bit for each
 typedef uint32_t TensorRef;  // a value of the statement; 0 is none
 
-#define TENSOR_EACH_AXIS(axis, axes)                                                               \
-  for (uint32_t axis##_left = (axes), axis; axis##_left && (axis = __builtin_ctz(axis##_left), 1); \
-       axis##_left &= axis##_left - 1)
+#define EACH_BIT(bit, mask)                                                                        \
+  for (uint32_t bit##_left = (mask), bit; bit##_left && (bit = __builtin_ctz(bit##_left), 1);      \
+       bit##_left &= bit##_left - 1)
+#define TENSOR_EACH_AXIS(axis, axes) EACH_BIT (axis, axes)
 
 // base + the sum of each axis's index times its step.
 typedef struct TensorAffine {
@@ -107,16 +108,13 @@ typedef struct TensorProgram {
 
 // ---- Shapes (tensor.c) ----
 
+int64_t tensor_common_unit(int64_t a, int64_t b); // their greatest common divisor
 int64_t tensor_size(const TensorStatement *statement, TensorAxes axes);
 TensorAxes tensor_affine_axes(const TensorAffine *affine);
 TensorAxes tensor_view_axes(const TensorView *view);
 
 // The steps of a dense value, in units of `element`.
 TensorAffine tensor_dense(const TensorStatement *statement, TensorAxes axes, int64_t element);
-
-// The affine function's value at each point of `axes`, in row-major order.
-int64_t *tensor_tabulate(Arena *arena, const TensorStatement *statement, const TensorAffine *affine,
-                         TensorAxes axes);
 
 typedef struct TensorSpan {
   int64_t first, end;

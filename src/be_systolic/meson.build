@@ -1,0 +1,5 @@
+library_sources += files(
+  'backend.c',
+  'hlo_map.c',
+  'stablehlo.c',
+)

@@ -1,0 +1,153 @@
+// Re-rolls sums, maxima and minima. Each is flattened into a multiset, which is sorted by shape and
+// then by address; a run of one shape becomes a reduction, whichever threads added it up.
+#include <stdlib.h>
+
+#include "opt/raise/roller.h"
+
+typedef struct Item {
+  Term term;
+  uint64_t shape;
+  double position;
+} Item;
+
+typedef struct Pending {
+  Term term;
+  uint32_t peak; // at which it is wanted, or 0
+} Pending;
+
+typedef struct Flattener {
+  Roller *roller;
+  IrType type;
+  IrOp combiner;
+  VEC(Pending) stack;
+  VEC(Item) items;
+  bool rescales;
+} Flattener;
+
+static int compare_items(const void *left, const void *right) {
+  const Item *a = left, *b = right;
+  if (a->shape != b->shape) return a->shape < b->shape ? -1 : 1;
+  if (a->position != b->position) return a->position < b->position ? -1 : 1;
+  return memcmp(&a->term, &b->term, sizeof a->term);
+}
+
+static bool is_sum(IrOp combiner) { return combiner == IR_FADD || combiner == IR_ADD; }
+
+static void open_node(Flattener *f, const Node *node, uint32_t peak) {
+  Arena *arena = f->roller->arena;
+  if (node->operation.op == NODE_RESCALE) {
+    f->rescales = true;
+    VEC_PUSH(arena, f->stack, {node->args[0], peak ? peak : node->peak});
+    return;
+  }
+  Term first = node->operation.op == IR_FMA ? symbolic_binary(f->roller->raiser, IR_FMUL, f->type,
+                                                              node->args[0], node->args[1])
+                                            : node->args[0];
+  VEC_PUSH(arena, f->stack, {first, peak});
+  VEC_PUSH(arena, f->stack, {node->args[node->arg_count - 1], peak});
+}
+
+// Chains stay whole.
+static void flatten(Flattener *f, Term whole) {
+  Raiser *r = f->roller->raiser;
+  f->items.count = 0;
+  VEC_PUSH(f->roller->arena, f->stack, {whole});
+  while (f->stack.count) {
+    Pending next = VEC_POP(f->stack);
+    const Node *node = term_node(r, next.term);
+    uint32_t elements;
+    if (node && symbolic_combiner(r, next.term, f->type, &elements) == f->combiner) {
+      if (--f->roller->terms_left < 0) roll_spend(f->roller, 0);
+      open_node(f, node, next.peak);
+    } else if (!is_sum(f->combiner) || !term_is_zero(next.term)) {
+      Term term = next.peak ? symbolic_at_peak(r, next.term, (Term){next.peak}) : next.term;
+      VEC_PUSH(f->roller->arena, f->items,
+               {term, symbolic_shape(r, term), symbolic_position(r, term)});
+    }
+  }
+  if (f->items.count) qsort(f->items.items, f->items.count, sizeof(Item), compare_items);
+  if (is_sum(f->combiner)) return;
+  uint32_t kept = 1;
+  for (uint32_t i = 1; i < f->items.count; i++)
+    if (!term_same(f->items.items[i].term, f->items.items[kept - 1].term))
+      f->items.items[kept++] = f->items.items[i];
+  f->items.count = kept;
+}
+
+bool roll_has_run(Roller *roller, Term term, IrType type, IrOp combiner) {
+  enum { SHORTEST_RUN = 3 };
+  Flattener f = {roller, type, combiner};
+  flatten(&f, term);
+  const Item *items = f.items.items;
+  for (uint32_t i = SHORTEST_RUN - 1; i < f.items.count; i++)
+    if (items[i].term.id && items[i].shape == items[i + 1 - SHORTEST_RUN].shape) return true;
+  return f.rescales;
+}
+
+static bool is_product(const Raiser *r, Term term) {
+  const Node *node = term_node(r, term);
+  return node && (node->operation.op == IR_FMUL || node->operation.op == IR_MUL) &&
+         !node->operation.rounding;
+}
+
+static TensorRef roll_run(Roller *roller, const Array *array, const Items *items, IrOp combiner) {
+  Raiser *r = roller->raiser;
+  int64_t length = items->count;
+  bool chains = is_sum(combiner), products = chains, even = true;
+  for (const Items *each = items; each < items + array->count; each++) {
+    even &= each->count == length;
+    for (int64_t k = 0; k < each->count; k++) {
+      chains &= term_kind(each->terms[k]) == TERM_CHAIN;
+      products = products && is_product(r, each->terms[k]);
+    }
+  }
+  if (chains) return roll_products(roller, array, items);
+  if (!even)
+    return roll_fail(roller, "the elements of this store combine different numbers of terms");
+  const TensorAffine *range = roll_range(roller, array, length);
+  TensorRef operands[2] = {0};
+  for (unsigned side = 0; side < (products ? 2 : 1) && (!side || operands[0]); side++) {
+    Array body = roll_new_array(roller, array->count * length, array->type, *range);
+    TENSOR_EACH_AXIS (axis, tensor_affine_axes(array->layout))
+      body.layout->steps[axis] = array->layout->steps[axis] * length;
+    for (int64_t i = 0; i < body.count; i++) {
+      Term term = items[i / length].terms[i % length];
+      body.terms[i] = products ? term_node(r, term)->args[side] : term;
+    }
+    operands[side] = roll_array(roller, body);
+  }
+  if (products) return roll_contraction(roller, array->type, operands[0], operands[1], range);
+  if (!operands[0] || length == 1) return operands[0];
+  return roll_add_value(roller, (TensorValue){TENSOR_REDUCE, array->type,
+                                              .reduced = tensor_affine_axes(range),
+                                              .operation.op = combiner, .args = {operands[0]}});
+}
+
+TensorRef roll_combination(Roller *roller, const Array *array, IrOp combiner) {
+  Raiser *r = roller->raiser;
+  Flattener f = {roller, array->type, combiner};
+  Items *rest = ARENA_ARRAY(roller->arena, Items, array->count);
+  Items *runs = ARENA_ARRAY(roller->arena, Items, array->count);
+  for (int64_t i = 0; i < array->count; i++) {
+    flatten(&f, array->terms[i]);
+    rest[i] = (Items){arena_take(roller->arena, f.items.count * sizeof(Term)), f.items.count};
+    for (uint32_t k = 0; k < f.items.count; k++) rest[i].terms[k] = f.items.items[k].term;
+  }
+  for (TensorRef total = 0;;) {
+    uint64_t shape = UINT64_MAX;
+    bool any = false;
+    for (int64_t i = 0; i < array->count; i++)
+      if (rest[i].count) any = true, shape = MIN_OF(shape, symbolic_shape(r, rest[i].terms[0]));
+    if (!any) return total ? total : roll_fail(roller, "a sum has no terms");
+    for (int64_t i = 0; i < array->count; i++) {
+      int64_t length = 0;
+      while (length < rest[i].count && symbolic_shape(r, rest[i].terms[length]) == shape) length++;
+      if (!length) return roll_fail(roller, "the elements of this store combine different terms");
+      runs[i] = (Items){rest[i].terms, length};
+      rest[i] = (Items){rest[i].terms + length, rest[i].count - length};
+    }
+    TensorRef part = roll_run(roller, array, runs, combiner);
+    if (!part) return 0;
+    total = total ? roll_binary(roller, combiner, array->type, total, part) : part;
+  }
+}
