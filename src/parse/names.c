@@ -21,7 +21,9 @@ bool feeder_starts_name(const Token *token) {
   case TOKEN_TYPENAME:
   case TOKEN_DECLTYPE:
   case TOKEN_TYPEOF: return true;
-  case TOKEN_SCOPE: return token[1].kind == TOKEN_IDENTIFIER || token[1].kind == TOKEN_OPERATOR;
+  case TOKEN_SCOPE:
+    return token[1].kind == TOKEN_IDENTIFIER || token[1].kind == TOKEN_OPERATOR ||
+           token[1].kind == TOKEN_TEMPLATE;
   default: return false;
   }
 }

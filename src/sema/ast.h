@@ -63,6 +63,7 @@ typedef enum ExprKind {
   // object, a glvalue of the function's class); arguments (an initialiser for each parameter, then
   // promoted variadic ones); is_virtual. A glvalue if the function returns a reference.
   EXPR_CALL,
+  // An inherited constructor passes a class parameter on as a glvalue, to be used in place.
   EXPR_CONSTRUCT, // decl (a constructor), arguments; zeroes_first
   // Of a class: arguments for its direct bases, then for each of `fields` (null for an unnamed
   // bit-field). Of a union: one argument, for the field `decl`. Of an array or vector: the first

@@ -90,6 +90,7 @@ struct Activity {
   Loc loc;             // of the demand
   const Decl *subject; // if it is an instantiation, errors are traced back through `loc`
   const char **reason; // see sema_try_quietly
+  Atom declared_name;  // whose signature is being read, for a class that has it as a friend
   const Activity *outer;
   uint32_t depth; // of the instantiations up to here
 };

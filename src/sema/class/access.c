@@ -89,6 +89,12 @@ static bool befriends(Sema *sema, const Decl *class, const Decl *decl) {
 // Whether the code being checked is in a member or friend of the class or, if that will do, of a
 // class derived from it.
 static bool is_privileged(Sema *sema, const Decl *class, bool admits_derived) {
+  const Activity *activity = sema->context.activity;
+  if (activity && !sema->context.function) {
+    Decl declared = {DECL_FUNCTION,
+                     .name = activity->subject ? activity->subject->name : activity->declared_name};
+    if (befriends(sema, class, &declared)) return true;
+  }
   const Decl *last = NULL;
   for (const Scope *scope = sema->context.scope; scope; scope = scope->parent) {
     if (scope->owner == last) continue;

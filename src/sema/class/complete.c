@@ -100,6 +100,17 @@ static void add_if_virtual(Sema *sema, Decl *class, Decl *function) {
   if (traits->is_virtual) VEC_PUSH(sema->arena, class->record.virtuals, function);
 }
 
+static void refuse_implicit_override(Sema *sema, const Decl *class, const Decl *part) {
+  VEC_EACH (each, part->record.virtuals) {
+    const Decl *function = *each;
+    if (function->name == ATOM_OPERATOR_ASSIGN && function->type->count &&
+        type_without_reference(function->type->items[0])->decl == class)
+      sema_error(sema, decl_loc(class), "an implicit operator= that overrides %F is not supported",
+                 function);
+  }
+  VEC_EACH (base, part->record.bases) refuse_implicit_override(sema, class, base->type->decl);
+}
+
 static void collect_virtuals(Sema *sema, Decl *class, const Outline *outline) {
   bool inherits = false;
   VEC_EACH (base, class->record.bases) inherits |= base->type->decl->record.is_polymorphic;
@@ -114,6 +125,8 @@ static void collect_virtuals(Sema *sema, Decl *class, const Outline *outline) {
     class->record.is_polymorphic |= (item->flags & SKIM_IS_VIRTUAL) != 0;
   }
   class->record.is_polymorphic |= inherits;
+  if (inherits && !map_get(&outline->by_name, ATOM_OPERATOR_ASSIGN))
+    refuse_implicit_override(sema, class, class);
   if (!inherits || !bases_have_virtual(class, ATOM_DESTRUCTOR) ||
       map_get(&outline->by_name, ATOM_DESTRUCTOR))
     return;
@@ -174,8 +187,9 @@ static Constructors note_specials(Sema *sema, Decl *class, const Outline *outlin
       Decl *function = is_plain ? scope_demand(sema, class->scope, item) : NULL;
       if (function && function->kind != DECL_FUNCTION) function = NULL;
       bool is_eligible = !function || class_special_is_eligible(sema, function);
-      bool is_provided = !function || (is_eligible && !function->function.is_defaulted &&
-                                       !function->function.is_deleted);
+      bool is_provided = function ? is_eligible && !function->function.is_defaulted &&
+                                        !function->function.is_deleted
+                                  : item->known_from->kind != TOKEN_ASSIGN;
       if (function && function->function.special) {
         class->record.declared_specials |= 1 << function->function.special;
         class->record.provided_specials |= is_provided << function->function.special;

@@ -108,9 +108,11 @@ static Expr *inherited_call(Sema *sema, const Plan *plan) {
   ExprList arguments = {0};
   for (uint32_t i = 0; i < inherited->type->count; i++) {
     Expr *value = forwarded(sema, plan->constructor->function.parameters.items[i], plan->loc);
-    VEC_PUSH(sema->arena, arguments,
-             expr_initialize(sema, inherited->type->items[i], INIT_COPY, (ExprList){&value, 1, 1},
-                             plan->loc));
+    const Type *type = inherited->type->items[i];
+    // The two constructors share a parameter object, where a second one could be noticed.
+    if (type_is_trivial_for_calls(sema, type))
+      value = expr_initialize(sema, type, INIT_COPY, (ExprList){&value, 1, 1}, plan->loc);
+    VEC_PUSH(sema->arena, arguments, value);
   }
   sema_use_function(sema, inherited, plan->loc);
   Expr *call = expr_new(sema, EXPR_CONSTRUCT, inherited->parent->type, CATEGORY_PRVALUE, plan->loc);

@@ -221,6 +221,19 @@ static void declare_friend(Sema *sema, void *user) {
   scope_set_declared_at(sema, sema->context.scope, item->name_last, friend);
 }
 
+// Several classes may declare a friend that one of them defines.
+static void add_friend(Sema *sema, DeclList *functions, Decl *friend) {
+  VEC_EACH (other, *functions) {
+    if ((*other)->kind != DECL_FUNCTION || friend->kind != DECL_FUNCTION ||
+        (*other)->parent != friend->parent ||
+        !function_types_collide((*other)->type, friend->type) || friend->function.constraint)
+      continue;
+    if (friend->function.source.first) *other = friend;
+    return;
+  }
+  lookup_add_unique(sema, functions, friend);
+}
+
 void class_add_friends(Sema *sema, Decl *class, Atom name, DeclList *functions) {
   const Outline *outline = scope_outline(class->scope);
   if (!outline || !outline->has_friends) return;
@@ -236,6 +249,6 @@ void class_add_friends(Sema *sema, Decl *class, Atom name, DeclList *functions) 
       sema_run_if_readable(sema, (Activity){class->scope, LOUD, item->name_last->loc},
                            declare_friend, item);
     Decl *friend = scope_declared_at(sema, class->scope, item->name_last);
-    if (friend) lookup_add_unique(sema, functions, friend);
+    if (friend) add_friend(sema, functions, friend);
   }
 }

@@ -195,6 +195,10 @@ static Value invoke(Evaluator *e, const Expr *call, Decl *function, Pointer self
     const Decl *parameter = i < info->parameters.count ? info->parameters.items[i] : NULL;
     if (!parameter)
       evaluator_discard(e, call->arguments.items[i]);
+    else if (call->arguments.items[i]->category && parameter->type->kind == TYPE_CLASS)
+      evaluator_copy(e, new_local(e, frame.locals, parameter),
+                     evaluator_location(e, call->arguments.items[i]).pointer,
+                     layout_data_size(e->sema, parameter->type));
     else
       evaluator_initialize(e, (Location){new_local(e, frame.locals, parameter)}, parameter->type,
                            call->arguments.items[i]);

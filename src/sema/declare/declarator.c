@@ -79,6 +79,7 @@ static const Term *array_bound(Sema *sema, const Syntax *syntax) {
   // GNU C++ allows no elements, but substitution must still fail on that.
   if ((type_is_signed(type) && (int64_t)length < 0) || (!length && sema->context.is_quiet))
     sema_error(sema, syntax_loc(syntax), "the size of an array must be greater than zero");
+  if (length > INT64_MAX) sema_error(sema, syntax_loc(syntax), "this array is too large");
   return term_integer(sema, type, length);
 }
 

@@ -68,6 +68,9 @@ static Decl *define_function(Sema *sema, Decl *owner, Skimmed *item, const Decla
     if (function->kind != DECL_FUNCTION ||
         !function_types_collide(function->type, definition->type))
       continue;
+    if (constraints_fingerprint(sema, (Constrained){NULL, function}) !=
+        constraints_fingerprint(sema, (Constrained){NULL, definition}))
+      continue;
     if (item->name == ATOM_CONVERSION && function->type->target != definition->type->target)
       continue;
     if (!(item->flags & SKIM_IS_INSTANTIATION)) function_merge(sema, function, definition);
@@ -146,7 +149,9 @@ static bool may_be_about(const Skimmed *item, const Decl *owner) {
 
 static void read_placed(Sema *sema, Placed placed, Decl *owner) {
   Visit visit = {placed, owner};
-  sema_run_if_readable(sema, (Activity){placed.scope, LOUD, placed.item->name_last->loc},
+  sema_run_if_readable(sema,
+                       (Activity){placed.scope, LOUD, placed.item->name_last->loc,
+                                  .declared_name = placed.item->name},
                        read_if_about_owner, &visit);
 }
 

@@ -5,10 +5,11 @@
 // Only the scopes inside a template can declare such names, so the search stops where they end.
 static Decl *find_template_local(Sema *sema, Atom name, const Token *position) {
   for (Scope *scope = sema->context.scope;
-       scope && (scope->has_dependent_names || scope->has_packs); scope = scope->parent) {
-    if (!(scope->name_filter & name_bit(name)) ||
-        (scope->kind == SCOPE_CLASS && !scope->has_dependent_names))
-      continue;
+       scope->has_template_arguments || scope->has_dependent_names || scope->has_packs;
+       scope = scope->parent) {
+    bool matters = scope->kind == SCOPE_TEMPLATE || scope->has_dependent_names ||
+                   (scope->has_packs && scope->kind != SCOPE_CLASS);
+    if (!matters || !(scope->name_filter & name_bit(name))) continue;
     Found found = scope_find(sema, scope, name, position, WANT_ANYTHING);
     if (found.count) return found.decls[0];
   }

@@ -155,7 +155,7 @@ static bool may_be_overload(const Skimmed *item) {
 // arguments for them.
 static void load_item(Sema *sema, Scope *scope, Entry *entry, Skimmed *item) {
   Placed placed = {item, scope};
-  Activity activity = {scope, LOUD, item->name_last->loc};
+  Activity activity = {scope, LOUD, item->name_last->loc, .declared_name = item->name};
   uint32_t errors = sema->compilation->diagnostics.error_count;
   if (!may_be_overload(item)) {
     if (sema_run(sema, activity, declare_placed, &placed)) return;

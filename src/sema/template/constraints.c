@@ -115,16 +115,17 @@ static const Syntax *applied_to(Sema *sema, const Syntax *concept_name, const Te
   return name;
 }
 
+// A value is constrained through its type.
 static void require_concept(Sema *sema, const Syntax *concept_name, const Term *type, Loc loc) {
+  if (!term_is_type(type)) type = type->target;
   const Term *truth = sema_lookup(sema, applied_to(sema, concept_name, type)).term;
   if (!truth || truth->kind != TERM_INTEGER || !truth->bits)
     sema_error(sema, loc, "%T does not satisfy %N", type, concept_name->name);
 }
 
 static const Syntax *concept_of(const TemplateParameter *parameter) {
-  return parameter->kind == PARAMETER_TYPE && parameter->syntax->left
-             ? parameter->syntax->left->left
-             : NULL;
+  const Syntax *constrained = header_parameter_constraint(parameter);
+  return constrained ? constrained->left : NULL;
 }
 
 void constraints_require_header(Sema *sema, const TemplateHeader *header, const Term *arguments,
@@ -325,14 +326,16 @@ int constraints_compare(Sema *sema, Constrained first, Constrained second) {
 uint64_t constraints_fingerprint(Sema *sema, Constrained declaration) {
   const TemplateHeader *header = declaration.header;
   const Syntax *trailing = trailing_clause(declaration);
-  if (!header->has_constraints && !trailing) return 0;
+  bool has_header = header && header->has_constraints;
+  if (!has_header && !trailing) return 0;
   Scope *outer = sema_enter(sema, declaration.function->scope);
-  uint64_t hash =
-      header->constraint ? tokens_fingerprint(sema, header->constraint, header->constraint_end) : 1;
-  VEC_EACH (parameter, header->parameters)
-    hash = hash_mix(hash, concept_of(parameter)
-                              ? syntax_computed(sema, TERM_COMPUTED, concept_of(parameter))->bits
-                              : 0);
+  uint64_t hash = has_header && header->constraint
+                      ? tokens_fingerprint(sema, header->constraint, header->constraint_end)
+                      : 1;
+  for (uint32_t i = 0; has_header && i < header->parameters.count; i++) {
+    const Syntax *concept = concept_of(&header->parameters.items[i]);
+    hash = hash_mix(hash, concept ? syntax_computed(sema, TERM_COMPUTED, concept)->bits : 0);
+  }
   if (trailing) hash = hash_mix(hash, tokens_fingerprint(sema, trailing->token, trailing->end));
   sema_enter(sema, outer);
   return hash;

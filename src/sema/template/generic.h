@@ -58,6 +58,9 @@ Scope *header_bind_in_order(Sema *sema, const Token *token, const Term *argument
 // What the parameter stands for in its header's own scope.
 const Term *header_placeholder(Sema *sema, const TemplateParameter *parameter, uint32_t index);
 
+// Its CONSTRAINED, or null.
+const Syntax *header_parameter_constraint(const TemplateParameter *parameter);
+
 bool template_parameters_match(TemplateParameters a, TemplateParameters b);
 
 static inline Scope *form_bind(Sema *sema, const Form *form, const Term *arguments) {

@@ -176,7 +176,17 @@ const Type *template_deduce_class(Sema *sema, Decl *template, ExprList arguments
   bool is_list = arguments.count == 1 && arguments.items[0]->kind == EXPR_BRACES;
   ExprList elements = is_list ? arguments.items[0]->arguments : arguments;
   const Type *only = elements.count == 1 ? elements.items[0]->type->unqualified : NULL;
-  if (only && only->kind == TYPE_CLASS && only->decl->template == template) return only;
+  if (only && only->kind == TYPE_CLASS && only->decl->template == template) {
+    // A copy keeps its type, unless a written guide is just as specialised.
+    const Decl *rival = choose_among(sema, template, GUIDE_WRITTEN, false, elements, loc);
+    const Type *taken =
+        rival && rival->type->count
+            ? type_without_reference((rival->template ? rival->template : rival)->type->items[0])
+            : NULL;
+    bool is_copy = taken && (taken->kind == TYPE_TEMPLATE_ID ? taken->target->decl == template
+                                                             : taken->unqualified == only);
+    return is_copy ? rival->type->target : only;
+  }
   Decl *guide =
       is_list && elements.count ? choose_guide(sema, template, true, arguments, loc) : NULL;
   if (!guide) guide = choose_guide(sema, template, false, elements, loc);

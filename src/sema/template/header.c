@@ -60,6 +60,13 @@ static TemplateParameter describe(const Syntax *syntax) {
   return parameter;
 }
 
+const Syntax *header_parameter_constraint(const TemplateParameter *parameter) {
+  if (parameter->kind != PARAMETER_VALUE) return parameter->syntax->left;
+  SYNTAX_EACH (specifier, parameter->syntax->left)
+    if (specifier->kind == SYNTAX_CONSTRAINED) return specifier;
+  return NULL;
+}
+
 static void add_parameter(Sema *sema, TemplateHeader *header, const Syntax *syntax) {
   TemplateParameter parameter = describe(syntax);
   VEC_EACH (other, header->parameters)
@@ -73,7 +80,7 @@ static void add_parameter(Sema *sema, TemplateHeader *header, const Syntax *synt
     parameter.type = is_expansion ? type_basic(sema, TYPE_AUTO)
                                   : type_decayed(sema, declarator_of(sema, syntax).type);
   }
-  header->has_constraints |= parameter.kind == PARAMETER_TYPE && syntax->left;
+  header->has_constraints |= header_parameter_constraint(&parameter) != NULL;
   VEC_PUSH(sema->arena, header->parameters, parameter);
   const TemplateParameter *added = &VEC_LAST(header->parameters);
   header_bind_parameter(sema, header->scope, added,

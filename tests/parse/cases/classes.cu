@@ -14,7 +14,16 @@ struct Padded { char c; Quad q; };
 class [[nodiscard]] __attribute__((packed)) Packed { char c; int i; };
 enum __attribute__((packed)) Small { one = 1 };
 
+class Owner {
+  struct Handle { int id; };
+  template <class T> friend __device__ constexpr typename T::Handle acquire();
+  friend __device__ constexpr int release(Owner) { return 1; }
+  friend __device__ constexpr int release(Owner);
+};
+template <class T> __device__ constexpr typename T::Handle acquire() { return {2}; }
+
 __device__ void check() {
+  static_assert(acquire<Owner>().id == 2 && release(Owner()) == 1);
   static_assert(std::is_abstract_v<Repeated> && !std::is_abstract_v<Shared> && std::is_abstract_v<Right>);
   static_assert(alignof(Quad) == 16 && sizeof(Padded) == 32 && sizeof(Packed) == 5 && sizeof(Small) == 1);
 }

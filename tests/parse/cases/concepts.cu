@@ -50,7 +50,17 @@ template <class T> struct Maybe {
   static FN int rank() requires Signed<T> { return 2; }
 };
 
+template <auto V> constexpr int by_value = 0;
+template <Signed auto V> constexpr int by_value<V> = 1;
+template <class T> struct Split {
+  static FN int which() requires Integer<T>;
+  static FN int which() requires(!Integer<T>);
+};
+template <class U> FN int Split<U>::which() requires Integer<U> { return 1; }
+template <class U> FN int Split<U>::which() requires(!Integer<U>) { return 2; }
+
 __device__ void check() {
+  static_assert(by_value<1> == 1 && by_value<1u> == 0 && Split<int>::which() == 1 && Split<float>::which() == 2);
   static_assert(std::is_trivially_copyable_v<Maybe<int>> && !std::is_trivially_destructible_v<Maybe<float>>);
   static_assert(Maybe<unsigned>::rank() == 1 && Maybe<int>::rank() == 2);
   static_assert(kind(1.0) == 0 && kind(1u) == 1 && kind(1) == 2 && kind(Row{}) == 3);

@@ -91,7 +91,11 @@ struct Aliased : Box<int> {
   using Super::Box;
 };
 
+template <class T> struct Renamed { template <class U> static FN std::enable_if_t<sizeof(T) == sizeof(U), int> same(U); };
+template <class A> template <class B> FN std::enable_if_t<sizeof(A) == sizeof(B), int> Renamed<A>::same(B) { return 1; }
+
 __device__ void check(int i, const int c) {
+  static_assert(Renamed<int>::same(1.f) == 1);
   static_assert(std::is_constructible_v<Aliased, int, int>);
   static_assert(Outer<int>::Inner{}.size() == 2 && Outer<int, 3>().cast<long>() == 3 && Outer<int>() == 2);
   static_assert(Outer<int>().plain() == 1 && Outer<int *, 1>().plain() == 2 && Outer<char>().plain() == 3);

@@ -136,3 +136,7 @@ namespace named_conversion_functions {
 struct S { HD operator int() { return 1; } template <class T> HD operator T() { return 2; } HD int both() { return operator int() * 10 + operator float(); } HD static int f() { return 3; } HD static int f(int); }; HD S made(Log &see) { return see(9), S(); }
 TEST { int (S::*m)() = &S::operator int; int (*p)() = &made(see).f; see(S().both(), (S().*m)(), p()); }
 }
+namespace inherited_constructor_shares_its_argument {
+struct Counted { int moves = 0; Counted() = default; HD constexpr Counted(Counted &&o) : moves(o.moves + 1) {} }; struct Taker { int moves; HD constexpr Taker(Counted c) : moves(c.moves) {} }; struct Heir : Taker { using Taker::Taker; };
+TEST { constexpr Heir fixed{Counted()}; Counted c; c.moves = one; see(fixed.moves, Heir(Counted()).moves, Heir(static_cast<Counted &&>(c)).moves); }
+}
