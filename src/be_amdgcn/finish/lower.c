@@ -146,11 +146,11 @@ static Move move_from(const Lowering *l, uint32_t to, MirWord word) {
 }
 
 // Frees the first move's destination, when every destination is still another's source.
-static void break_cycle(Lowering *l, Move *moves, uint32_t count) {
+static void break_cycle(Lowering *l, Move *moves, uint32_t count, AmdReg spare_scalar) {
   Move first = moves[0];
   bool swaps = is_vector_place(first.to) && is_vector_place(first.from);
   bool vector = is_vector_place(first.to) || (first.to & ALLOCATE_KIND) == ALLOCATE_VECTOR_SLOT;
-  uint32_t refuge = swaps ? first.from : vector ? l->allocation->pools[1] + 1u : AMD_M0;
+  uint32_t refuge = swaps ? first.from : vector ? l->allocation->pools[1] + 1u : spare_scalar;
   if (swaps)
     add(l, AMD_V_SWAP_B32, first.to, first.from, AMD_OFF);
   else
@@ -184,7 +184,7 @@ static void lower_copy(Lowering *l, const MirInst *copy) {
       else
         move(l, moves[i]);
     }
-    if (left == count) break_cycle(l, moves, count);
+    if (left == count) break_cycle(l, moves, count, whole ? AMD_M0 : AMD_SAVED_EXEC);
     count = left;
   }
   if (whole) restore_exec(l);

@@ -96,6 +96,11 @@ void flow_repair_values(Flow *flow);
 // Orders the blocks as ir_order_blocks does, and finds their dominators and loops.
 void flow_find_loops(Flow *flow);
 
+// A barrier counts threads that have ended as arrived, so what they store on their way out must
+// come before it. This makes such a way the first successor of its branch, which ir_order_blocks
+// puts first.
+void flow_let_leavers_go_first(Flow *flow);
+
 // Makes the threads that fail to take a lock wait until those that took it have released it.
 // Returns whether the graph changed.
 bool flow_let_locks_progress(Flow *flow);

@@ -216,6 +216,23 @@ static uint8_t *look_ahead(const Flow *flow) {
   return ahead;
 }
 
+void flow_let_leavers_go_first(Flow *flow) {
+  IrFunction *fn = flow->fn;
+  if (!(amd_routine(flow->module, fn)->does & AMD_DOES_BARRIER)) return;
+  const uint8_t *ahead = look_ahead(flow);
+  IR_EACH_BLOCK (id, fn) {
+    IrBlock *block = ir_block(fn, id);
+    IrBlockId first = block->succs[0], second = block->succs[1];
+    if (block->succ_count < 2 || !(ahead[first] & AHEAD_BARRIER) || ahead[second] & AHEAD_BARRIER ||
+        flow_only_returns(fn, second))
+      continue;
+    IrBuilder b = ir_builder_before(fn, block->last);
+    IrInst *branch = ir_terminator(fn, id);
+    branch->args[0] = ir_binary_imm(&b, IR_XOR, ir_arg(fn, branch, 0), 1);
+    block->succs[0] = second, block->succs[1] = first;
+  }
+}
+
 static bool any_ahead(const uint8_t *ahead, FlowSet waiting, uint8_t what) {
   for (uint32_t i = 0; i < waiting.count; i++)
     if (ahead[waiting.blocks[i]] & what) return true;

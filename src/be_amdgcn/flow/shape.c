@@ -244,6 +244,7 @@ static void share_returns(IrFunction *fn) {
 
 void flow_shape(Flow *flow) {
   share_returns(flow->fn);
+  flow_let_leavers_go_first(flow);
   flow_find_loops(flow);
   while (flow->loops.irreducible) {
     funnel_one_cycle(flow);

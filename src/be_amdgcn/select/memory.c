@@ -211,6 +211,9 @@ void select_memory(Selector *s, IrRef ref) {
   if (!store && bytes < 4 && !is_signed) select_with_width(s, select_word(words[0]), 8 * bytes);
   if (inst->order > IR_ACQUIRE && (store || inst->order == IR_SEQ_CST))
     select_release(s, inst->scope);
+  // Accesses to different addresses can overtake each other, which volatile ones must not.
+  if (inst->flags & IR_VOLATILE && ir_bits(space) == 64)
+    select_effect(s, MIR_WAIT, MIR_WAIT_MUTABLE_LOADS | MIR_WAIT_STORES, SELECT_NONE);
   for (unsigned offset = 0; offset < bytes; offset += piece) {
     Address address = select_address(s, pointer, offset);
     MirOperand part = {words + offset / 4, (piece + 3) / 4}, none = {0};

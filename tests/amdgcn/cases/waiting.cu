@@ -101,6 +101,20 @@ __global__ void exit_from_callee(int *out) {
   out[threadIdx.x] = value + twice_removed(1);
 }
 
+// What threads store before they leave is there for those that go on through a barrier.
+__global__ void store_and_leave(int *out, int n) {
+  __shared__ int cells[kThreads];
+  int t = threadIdx.x;
+  if (t < n) {
+    cells[t] = out[t];
+  } else {
+    cells[t] = 7 * t;
+    return;
+  }
+  __syncthreads();
+  out[t] = cells[t + n];
+}
+
 int main() {
   for (auto kernel : {bare_spin, spin_in_callee, release_on_either_path}) {
     Buffer<int> cells(2);
@@ -124,5 +138,8 @@ int main() {
   producer_and_consumer<<<1, kThreads>>>(out.dev);
   out.download();
   for (int t = 0; t < kThreads; t++) CHECK_EQ(t, out[t], t < 32 ? 6 * (31 - t) : 0);
+  store_and_leave<<<1, kThreads>>>(out.dev, 40);
+  out.download();
+  for (int t = 0; t < 40; t++) CHECK_EQ(t, out[t], 7 * (t + 40));
   return pass();
 }
