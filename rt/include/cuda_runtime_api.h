@@ -8,8 +8,4 @@
 
 #include "driver_types.h"
 #include "texture_types.h"
-
-// Device code can call none of it, so the device pass does not read it.
-#ifndef __CUDA_ARCH__
 #include "heddle/runtime_calls.h"
-#endif
