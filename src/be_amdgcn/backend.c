@@ -140,7 +140,7 @@ static AmdFunction flatten(const MirFunction *fn) {
 }
 
 static void choose_wave_use(AmdModule *module, AmdRoutine *routine, const Flow *flow) {
-  if (!amd_is_cdna(module->chip)) return;
+  if (!amd_is_cdna(module->chip) || amd_is_host_call(routine->fn)) return;
   routine->needs_own_wave = routine->does & AMD_DOES_NAMED_BARRIER || flow_needs_own_wave(flow);
   if (!routine->fn->is_kernel) return;
   for (uint32_t i = amd_reach(module, routine); i--;)

@@ -50,3 +50,13 @@ def test_nvccs_ptx_runs_on_gfx942(source, tmp_path):
     run(HEDDLE, "-arch=gfx942", "-cubin", ptx, "-o", code_object)
     run(HEDDLE, "-arch=gfx942", f"--device-image={code_object}", source, "-o", program)
     assert run(program, env={"HEDDLE_DEVICE": "sim"}).stdout == "PASS\n"
+
+
+def test_host_calls(tmp_path):
+    source = TESTS / "amdgcn_isa/host_calls.cu"
+    run(HEDDLE, "-arch=" + ",".join(CHIPS), source, "-o", tmp_path / "a")
+    text = "abcdefghijklmnopqrstuvwxyz" * 10
+    for chip in CHIPS:
+        done = run(tmp_path / "a", env={"HEDDLE_DEVICE": "sim", "HEDDLE_TARGET": chip})
+        assert done.stdout == f"t0 {text}\nt1 {text[130:]}\nt2 \n523776\ncudaErrorAssert\n"
+        assert "thread: [0,66,0] Assertion `threadIdx.y != refused` failed" in done.stderr

@@ -1,6 +1,5 @@
-// Sequences that hardware runs wrongly without a pause between their instructions. The rules are
-// those of the "manually inserted wait states" tables in AMD's ISA guides and of LLVM's hazard
-// recognizer. All but gfx1201's are checked at load, along every path.
+// Sequences that hardware runs wrongly without a pause between their instructions. The rules follow
+// LLVM's hazard recognizer. All but gfx1201's are checked at load, along every path.
 #include <stdlib.h>
 
 #include "rt/sim/amdgcn/wave.h"

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/bits.h"
 #include "rt/sim/print.h"
 
 struct HostCallCopy {
@@ -19,17 +20,22 @@ typedef struct Attempt {
   AmdMailboxState reply;
 } Attempt;
 
-// Text is read a byte at a time, so one missing byte stands for a string.
+// Text is first read a byte at a time, so one missing byte stands for a string.
 static bool read_copied(void *user, uint64_t address, void *out, size_t size) {
   Attempt *attempt = user;
-  for (HostCallCopy *copy = attempt->calls->copies; copy; copy = copy->next)
-    if (address - copy->address < copy->size && size <= copy->size - (address - copy->address))
-      return memcpy(out, copy->data + (address - copy->address), size);
   AmdMailbox *mailbox = attempt->calls->mailbox;
-  attempt->reply = size == 1 ? AMD_MAILBOX_COPY_STRING : AMD_MAILBOX_COPY;
-  mailbox->address = address;
-  mailbox->size = size == 1 ? sizeof mailbox->data : size;
-  return false;
+  for (size_t done = 0; done < size; done++) {
+    const HostCallCopy *copy = attempt->calls->copies;
+    while (copy && address + done - copy->address >= copy->size) copy = copy->next;
+    if (!copy) {
+      attempt->reply = size == 1 ? AMD_MAILBOX_COPY_STRING : AMD_MAILBOX_COPY;
+      mailbox->address = address + done;
+      mailbox->size = size == 1 ? sizeof mailbox->data : MIN_OF(size - done, sizeof mailbox->data);
+      return false;
+    }
+    ((uint8_t *)out)[done] = copy->data[address + done - copy->address];
+  }
+  return true;
 }
 
 static bool has_string(Attempt *attempt, uint64_t address) {
@@ -46,7 +52,7 @@ static void keep_copy(HostCalls *calls) {
     calls->call = AMD_MAILBOX_DONE;
     return;
   }
-  uint32_t size = mailbox->size < sizeof copy->data ? mailbox->size : sizeof copy->data;
+  uint32_t size = MIN_OF(mailbox->size, sizeof copy->data);
   *copy = (HostCallCopy){calls->copies, mailbox->address, size};
   memcpy(copy->data, mailbox->data, size);
   calls->copies = copy;

@@ -147,3 +147,7 @@ void amd_link_runtime(IrModule *module) {
     if (wanted[i])
       ir_find_function(module, atom_of(compilation, services[i].name))->linkage = IR_INTERNAL;
 }
+
+bool amd_is_host_call(const IrFunction *fn) {
+  return fn->name == atom_of(fn->module->compilation, "__heddle_call_host");
+}
