@@ -47,22 +47,14 @@ static bool match_product(PtxSelector *s, IrRef ref, Product *product) {
   return true;
 }
 
+// ptxas makes one instruction of `mul.wide` and `add`, but two or more of `mad.wide`.
 static bool select_multiply_add(PtxSelector *s, IrRef term, IrRef addend) {
   Product product;
-  IrOp op = ir_inst(s->fn, term)->op;
-  if (!match_product(s, term, &product)) {
-    product = (Product){.right = {0, 1}, .wide = op == IR_SEXT ? 's' : 'u'};
-    if ((op != IR_SEXT && op != IR_ZEXT) || !narrow(s, term, op, &product.left)) return false;
-  }
-  // A widening multiply-add is one machine instruction, where a 64-bit addition is two.
-  if (product.wide)
-    ptx_emit(s, "mad.wide.$s32 $D, $p, $p, $v", product.wide == 's' ? "s" : "u", product.left,
-             product.right, addend);
-  else if (s->use_counts[term] > 1 || (op == IR_SHL && ptx_width(s->inst->type) == PTX_WIDTH_64))
+  if (s->use_counts[term] > 1 || !match_product(s, term, &product) || product.wide ||
+      (ir_inst(s->fn, term)->op == IR_SHL && ptx_width(s->inst->type) == PTX_WIDTH_64))
     return false;
-  else
-    ptx_emit(s, "mad.lo.$s $D, $p, $p, $v", ptx_int_suffix('s', s->inst->type), product.left,
-             product.right, addend);
+  ptx_emit(s, "mad.lo.$s $D, $p, $p, $v", ptx_int_suffix('s', s->inst->type), product.left,
+           product.right, addend);
   return true;
 }
 
@@ -132,7 +124,10 @@ static void select_logic(PtxSelector *s, const char *name) {
     ptx_emit(s, "not.$s $D, $v", ptx_int_suffix('b', inst->type), ptx_arg(s, 0));
     return;
   }
-  for (uint32_t i = 2; inst->type == IR_I1 && i--;) {
+  // A test of bits is best left alone, since the hardware's `and` can set a predicate.
+  bool tests_bits = right->op == IR_ICMP && ir_arg_inst(s->fn, right, 0)->op == IR_AND;
+  for (uint32_t tried = 0; inst->type == IR_I1 && tried < 2; tried++) {
+    uint32_t i = tried ^ !tests_bits;
     const IrInst *test = ir_arg_inst(s->fn, inst, i);
     if (!is_comparison(test) || s->use_counts[ptx_arg(s, i)] > 1 || test->block != inst->block)
       continue;

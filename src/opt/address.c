@@ -39,7 +39,7 @@ bool opt_differ_by_a_term(const OptForm *form, const OptForm *other, OptTerm *di
     if (!opt_add_term(&gap, term)) return false;
   }
   *difference = gap.terms[0];
-  return form->base == other->base && gap.count == 1 && !difference->factors[1];
+  return form->base == other->base && gap.count == 1;
 }
 
 static bool is_not_negative(OptAddresses *a, IrRef value) {

@@ -56,7 +56,7 @@ static inline const OptForm *opt_form(const OptAddresses *addresses, uint32_t nu
 // Adds a term to a form. Returns false if there is no room.
 bool opt_add_term(OptForm *form, OptTerm term);
 
-// Whether the first form's terms are the second's and one more, of one factor, which is stored.
+// Whether the first form's terms are the second's and one more, which is stored.
 bool opt_differ_by_a_term(const OptForm *form, const OptForm *other, OptTerm *difference);
 
 // Computes a term in the integer type given.

@@ -8,7 +8,7 @@
 // What the passes do differently for each family of targets.
 typedef struct OptTuning {
   OptAlignments alignments;
-  bool has_wide_multiply_add; // a pointer plus a scaled 32-bit index is one instruction
+
 } OptTuning;
 
 // What the inliner knows of each function.

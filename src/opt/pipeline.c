@@ -16,7 +16,7 @@ static bool (*const pass_functions[OPT_PASS_COUNT])(Opt *) = {
 #undef PASS
 };
 
-static const OptTuning ptx_tuning = {.has_wide_multiply_add = true};
+static const OptTuning ptx_tuning = {0};
 static const OptTuning amd_tuning = {
     .alignments.enough = {[IR_GLOBAL_PTR] = 4, [IR_CONST_PTR] = 4, [IR_PARAM_PTR] = 4}};
 

@@ -39,7 +39,7 @@ static uint32_t depth_of(const Rebaser *r, IrRef value) {
 
 static uint32_t weight(uint32_t depth) { return 1u << 2 * MIN_OF(depth, MAX_WEIGHT_DEPTH); }
 
-// What would be saved if the value lost this use. One product for each sum comes free.
+// What would be saved if the value lost this use. In 32 bits, one product for each sum is free.
 static uint32_t exclusive_cost(const Rebaser *r, IrRef value, bool is_fused, unsigned depth) {
   const IrInst *inst = ir_inst(r->fn, value);
   bool is_sum =
@@ -48,7 +48,7 @@ static uint32_t exclusive_cost(const Rebaser *r, IrRef value, bool is_fused, uns
   if (!is_sum && !is_product && inst->op != IR_SEXT && inst->op != IR_ZEXT) return 0;
   if (depth == MAX_COST_DEPTH || (depth && r->uses[value] > 1)) return 0;
   uint32_t cost = is_sum || (is_product && !is_fused) ? weight(depth_of(r, value)) : 0;
-  bool fuses = is_sum;
+  bool fuses = is_sum && ir_bits(inst->type) <= 32;
   for (uint32_t i = 0; i < inst->arg_count; i++) {
     IrRef arg = ir_arg(r->fn, inst, i);
     cost += exclusive_cost(r, arg, fuses, depth + 1);
@@ -68,16 +68,11 @@ static uint32_t term_depth(const Rebaser *r, OptTerm term) {
                 depth_of(r, opt_factor_value(term.factors[1])));
 }
 
-static uint32_t term_cost(const Rebaser *r, OptTerm term, bool is_wide) {
-  unsigned steps = is_wide && !r->opt->tuning->has_wide_multiply_add ? 2 : 1;
-  return steps + (term.factors[1] != 0);
-}
-
 static uint32_t rebuilding_cost(const Rebaser *r, const OptForm *form) {
   uint32_t cost = 0, base_depth = depth_of(r, form->base);
   bool is_wide = ir_bits(ir_type_of(r->fn, form->base)) == 64;
   for (uint32_t t = 0; t < form->count; t++)
-    cost += term_cost(r, form->terms[t], is_wide) *
+    cost += (1 + is_wide + (form->terms[t].factors[1] != 0)) *
             weight(MAX_OF(term_depth(r, form->terms[t]), base_depth));
   return cost;
 }
@@ -98,7 +93,7 @@ static IrRef rebuild(Rebaser *r, IrBuilder *b, const OptForm *form) {
   return pointer;
 }
 
-// An earlier group whose form differs by one term of one factor, which is stored.
+// An earlier group whose form differs by one term, which is stored.
 static const Group *find_neighbour(const Rebaser *r, uint32_t number, OptTerm *difference) {
   const OptForm *form = opt_form(&r->addresses, number);
   const Group *group = &r->groups.items[number];
@@ -128,7 +123,8 @@ static void choose_base(Rebaser *r, uint32_t number) {
   OptTerm difference;
   const Group *neighbour = find_neighbour(r, number, &difference);
   uint32_t anew = rebuilding_cost(r, form);
-  uint32_t step = neighbour ? weight(depth_of(r, b.before)) : UINT32_MAX;
+  uint32_t step =
+      neighbour ? (1 + (difference.factors[1] != 0)) * weight(depth_of(r, b.before)) : UINT32_MAX;
   if (MIN_OF(anew, step) >= group->cost) return;
   if (step < anew)
     group->anchor = (Anchor){add_term(r, &b, neighbour->anchor.pointer, difference), b.block,

@@ -20,6 +20,7 @@
 #define I16(a) OPT_TYPED, IR_I16, a
 #define I32(a) OPT_TYPED, IR_I32, a
 #define I64(a) OPT_TYPED, IR_I64, a
+#define F32(a) OPT_TYPED, IR_F32, a
 #define NSW(a) OPT_FLAGS, IR_NSW, a
 #define NUW(a) OPT_FLAGS, IR_NUW, a
 #define ONCE(a) OPT_ONCE, a
@@ -40,6 +41,10 @@
 #define SEXT(a) IR_SEXT, a
 #define FNEG(a) IR_FNEG, a
 #define FABS(a) IR_FABS, a
+#define SQRT(a) IR_SQRT, a
+#define FCVT(a) IR_FCVT, a
+#define STOF(a) IR_STOF, a
+#define UTOF(a) IR_UTOF, a
 #define ADD(a, b) IR_ADD, a, b
 #define SUB(a, b) IR_SUB, a, b
 #define MUL(a, b) IR_MUL, a, b
@@ -85,6 +90,9 @@
 #define NOT_NEGATIVE(a) IR_ICMP, IR_SGE, OPT_LEAST, a, N(0)
 #define IS_ZERO(a) IR_ICMP, IR_EQ, a, N(0)
 #define FITS_32(a) IR_ICMP, IR_EQ, IR_LSHR, OPT_UNSIGNED_MOST, a, N(32), N(0)
+
+#define WIDENED(a) OPT_TYPED, IR_F64, IR_FCVT, OPT_TYPED, IR_F32, a
+#define IS_SINGLE(a) IR_FCMP, IR_FEQ, a, IR_FCVT, OPT_TYPED, IR_F32, IR_FCVT, a
 
 const OptRule opt_rules[] = {
 #include "opt/rules.def"

@@ -47,10 +47,9 @@ static bool split_form(Reducer *r, const OptForm *form, IrType type, OptForm *st
   return step->count;
 }
 
-// With a multiply-add, a base plus a scaled counter already costs no more than a step would.
-static bool pays(const Reducer *r, const OptForm *step, IrType type) {
-  bool has_multiply_add = type == IR_I32 || r->opt->tuning->has_wide_multiply_add;
-  return !has_multiply_add || step->count > 1 || step->terms[0].factors[1];
+// In 32 bits, a base plus a scaled counter is one multiply-add, which costs no more than a step.
+static bool pays(const OptForm *step, IrType type) {
+  return type == IR_I64 || step->count > 1 || step->terms[0].factors[1];
 }
 
 static IrRef make_pointer(Reducer *r, const OptForm *form) {
@@ -58,7 +57,7 @@ static IrRef make_pointer(Reducer *r, const OptForm *form) {
   IrType pointer_type = ir_type_of(fn, form->base), type = ir_offset_type(pointer_type);
   OptForm start = {0}, step = {0};
   if (r->pointer_count == MAX_POINTERS || !split_form(r, form, type, &start, &step) ||
-      !pays(r, &step, type))
+      !pays(&step, type))
     return NOT_REDUCED;
   r->pointer_count++;
 
@@ -86,7 +85,8 @@ static IrRef from_neighbour(Reducer *r, const OptForm *form) {
   for (uint32_t i = r->reduced.count, tried = 0; i-- > 0 && tried < NEIGHBOURS; tried++) {
     OptTerm gap;
     if (!opt_differ_by_a_term(form, opt_form(&r->addresses, r->reduced.items[i]), &gap) ||
-        !opt_is_invariant(fn, &r->loop, opt_factor_value(gap.factors[0])))
+        !opt_is_invariant(fn, &r->loop, opt_factor_value(gap.factors[0])) ||
+        !opt_is_invariant(fn, &r->loop, opt_factor_value(gap.factors[1])))
       continue;
     IrRef neighbour = (IrRef)map_get(&r->pointers, key_of(r, r->reduced.items[i]));
     const IrInst *known = ir_inst(fn, neighbour);

@@ -156,7 +156,7 @@ static IrRef instantiate(Trial *t, IrType type, unsigned flags) {
       operation.mode = token == IR_ICMP ? RANDOM_ITEM(t->random, int_tests)
                                         : (uint8_t)(1 + random_below(t->random, 14));
   }
-  IrType shared = signature[0] == 'b' || signature[0] == 'I' ? RANDOM_ITEM(t->random, types) : type;
+  IrType shared = signature[0] == 'b' || signature[0] < 'a' ? RANDOM_ITEM(t->random, types) : type;
   IrRef args[3];
   for (unsigned i = 0; i < opt_operand_count(token); i++) {
     char letter = signature[2 + i];
