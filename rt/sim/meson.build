@@ -12,6 +12,7 @@ sim_sources = files(
 
 subdir('ptx')
 subdir('amdgcn')
+subdir('gemmini')
 
 # The engines are optimised in every kind of build: programs run on them.
 heddle_sim = static_library('heddle_sim', sim_sources,

@@ -59,6 +59,7 @@ static const Option options[] = {
     {"reassociate", NULL, OPTION_NEGATED, AT(backend.raising.keeps_order)},
     {"explain-raise", NULL, OPTION_SWITCH, AT(backend.raising.explains)},
     {"require-raise", NULL, OPTION_SWITCH, AT(backend.raising.is_required)},
+    {"list-commands", NULL, OPTION_SWITCH, AT(backend.raising.lists_commands)},
     {"verify", NULL, OPTION_SWITCH, AT(optimiser.verify)},
     {"print-after", NULL, OPTION_PASSES, AT(prints_after)},
     {"disable-pass", NULL, OPTION_PASSES, AT(optimiser.disabled)},

@@ -20,7 +20,7 @@ static const Target targets[] = {
     {"sm_121f", &ptx_backend, 1210, 88},      {"gfx90a", &amd_backend, 800, 0x90a},
     {"gfx942", &amd_backend, 800, 0x942},     {"gfx950", &amd_backend, 800, 0x950},
     {"gfx1100", &amd_backend, 800, 0x1100},   {"gfx1201", &amd_backend, 800, 0x1201},
-    {"tpu", &tpu_backend, 800, SYSTOLIC_TPU},
+    {"tpu", &tpu_backend, 800, SYSTOLIC_TPU}, {"gemmini", &gemmini_backend, 800, SYSTOLIC_GEMMINI},
 };
 
 const Target *target_at(size_t index) { return index < COUNT_OF(targets) ? &targets[index] : NULL; }

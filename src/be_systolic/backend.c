@@ -2,6 +2,7 @@
 #include "be_systolic/backend.h"
 
 #include "be_ptx/backend.h"
+#include "be_systolic/gemmini/gemmini.h"
 #include "be_systolic/stablehlo.h"
 #include "ir/text.h"
 #include "opt/pass.h"
@@ -30,6 +31,10 @@ static void emit_raised(IrModule *module, const Target *target, const RaiseOptio
     tensor_print(out, result.program);
   else if (target->variant == SYSTOLIC_TPU)
     lack = stablehlo_write(out, result.program).lack;
+  else if (options->lists_commands)
+    gemmini_print_commands(out, result.program);
+  else
+    lack = gemmini_emit_c(out, result.program);
   if (lack) diag_fatal(compilation, kernel->loc, "%s has no form for %s", target->name, lack);
 }
 

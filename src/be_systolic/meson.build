@@ -3,3 +3,4 @@ library_sources += files(
   'hlo_map.c',
   'stablehlo.c',
 )
+subdir('gemmini')

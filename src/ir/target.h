@@ -8,9 +8,10 @@ typedef struct Target Target;
 
 // For the systolic targets.
 typedef struct RaiseOptions {
-  const char *launch; // to raise ahead of time, when `assembly` is asked for
-  bool prints_tensor; // the tensor IR instead of the target's code
-  bool keeps_order;   // floating-point sums are not reassociated
+  const char *launch;  // to raise ahead of time, when `assembly` is asked for
+  bool prints_tensor;  // the tensor IR instead of the target's code
+  bool lists_commands; // for gemmini, its commands instead of C
+  bool keeps_order;    // floating-point sums are not reassociated
   bool explains, is_required;
 } RaiseOptions;
 

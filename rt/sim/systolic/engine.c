@@ -67,7 +67,8 @@ static void unload(SimModule *module) {
 
 static SimModule *load(SimMachine *machine, const char *target, const void *image, size_t size,
                        SimFault *fault) {
-  SimModule header = {machine, .target = &systolic_tpu};
+  SimModule header = {machine,
+                      .target = strcmp(target, "gemmini") == 0 ? &systolic_gemmini : &systolic_tpu};
   char line[96] = {0};
   memcpy(line, image, MIN_OF(size, sizeof line - 1));
   int version = 0, length = 0;

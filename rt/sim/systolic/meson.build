@@ -1,5 +1,5 @@
 systolic_parts = static_library('heddle_systolic',
-  files('engine.c', 'tpu.c', '../../device/pjrt.c'),
+  files('engine.c', 'tpu.c', '../../device/pjrt.c', '../gemmini/target.c'),
   include_directories: includes,
   gnu_symbol_visibility: 'hidden',
   pic: true)

@@ -116,6 +116,10 @@ TensorAxes tensor_view_axes(const TensorView *view);
 // The steps of a dense value, in units of `element`.
 TensorAffine tensor_dense(const TensorStatement *statement, TensorAxes axes, int64_t element);
 
+// The dense layout, in bytes, in which the three groups of axes follow one another.
+TensorAffine tensor_grouped(const TensorStatement *statement, const TensorAxes groups[3],
+                            IrType type);
+
 typedef struct TensorSpan {
   int64_t first, end;
 } TensorSpan;

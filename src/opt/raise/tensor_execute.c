@@ -66,8 +66,7 @@ static void transfer(const TensorStatement *statement, TensorAxes axes, IrType t
                &(TensorView){.address = from_layout}, NULL);
 }
 
-// The dense layout in which the three groups of axes follow one another.
-static TensorAffine grouped(const TensorStatement *statement, const TensorAxes groups[3],
+TensorAffine tensor_grouped(const TensorStatement *statement, const TensorAxes groups[3],
                             IrType type) {
   TensorAffine layout = {0};
   int64_t step = ir_bytes(type);
@@ -84,7 +83,7 @@ static const char *arrange(Executor *executor, TensorRef ref, const TensorAxes g
   const TensorStatement *statement = executor->statement;
   const TensorValue *value = &statement->values.items[ref];
   TensorAxes axes = groups[0] | groups[1] | groups[2];
-  TensorAffine wanted = grouped(statement, groups, value->type);
+  TensorAffine wanted = tensor_grouped(statement, groups, value->type);
   TensorAffine held = tensor_dense(statement, value->axes, ir_bytes(value->type));
   if (memcmp(&wanted, &held, sizeof held) == 0) return executor->data[ref];
   char *data = arena_take(executor->arena, tensor_size(statement, axes) * ir_bytes(value->type));
@@ -227,7 +226,8 @@ static void contract(Executor *executor, const TensorValue *value, char *result)
   }
   transfer(statement, value->axes, value->type, result, tensor_dense(statement, value->axes, out),
            c,
-           grouped(statement, (TensorAxes[]){roles.batch, roles.rows, roles.columns}, value->type));
+           tensor_grouped(statement, (TensorAxes[]){roles.batch, roles.rows, roles.columns},
+                          value->type));
 }
 
 // ---- Statements ----
