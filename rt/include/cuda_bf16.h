@@ -5,6 +5,7 @@
 #include <cuda_fp16.h>
 
 #define __H __nv_bfloat16
+#define __H_OTHER __half
 #define __H2 __nv_bfloat162
 #define __H_RAW __nv_bfloat16_raw
 #define __H2_RAW __nv_bfloat162_raw
@@ -29,6 +30,11 @@
 #include <heddle/narrow_float.inc>
 
 __host__ __device__ inline __nv_bfloat162 __bfloat162bfloat162(__nv_bfloat16 x) { return {x, x}; }
+
+__host__ __device__ inline __half::__half(const __nv_bfloat16 &x)
+    : __x(__heddle_half::rn(__bfloat162float(x))) {}
+__host__ __device__ inline __nv_bfloat16::__nv_bfloat16(const __half &x)
+    : __x(__heddle_bfloat16::rn(__half2float(x))) {}
 
 typedef __nv_bfloat16 nv_bfloat16;
 typedef __nv_bfloat162 nv_bfloat162;

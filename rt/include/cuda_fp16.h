@@ -7,7 +7,10 @@
 #include <math.h>
 #include <vector_functions.h>
 
+struct __nv_bfloat16;
+
 #define __H __half
+#define __H_OTHER __nv_bfloat16
 #define __H2 __half2
 #define __H_RAW __half_raw
 #define __H2_RAW __half2_raw

@@ -1,6 +1,7 @@
 // A 16-bit float type, its pair type and their functions: the body of cuda_fp16.h and cuda_bf16.h.
 // The includer defines these, which are undefined again at the end:
 //   __H and __H2, the types; __H_RAW and __H2_RAW; __H_NATIVE, the compiler's own type;
+//   __H_OTHER, the other 16-bit type;
 //   __H_FRACTION, its fraction bits; __H_NAME(a, b), a name with the type's own between a and b;
 //   __H_CONVERSIONS, __H_OPERATORS and __H2_OPERATORS, 0 where the user has turned those off.
 
@@ -75,6 +76,7 @@ protected:
 
 public:
   __H() = default;
+  explicit __H_BOTH __H(const __H_OTHER &); // defined in cuda_bf16.h
   __host__ __device__ constexpr __H(const __H_RAW &raw) : __x(raw.x) {}
   __H_BOTH __H &operator=(const __H_RAW &raw) { return __x = raw.x, *this; }
   __H_BOTH volatile __H &operator=(const __H_RAW &raw) volatile { return __x = raw.x, *this; }
@@ -203,6 +205,7 @@ __H_BOTH __H2 __lowhigh2highlow(__H2 x) { return {x.y, x.x}; }
 #undef __H_RAW
 #undef __H2_RAW
 #undef __H_NATIVE
+#undef __H_OTHER
 #undef __H_FRACTION
 #undef __H_NAME
 #undef __H_CONVERSIONS

@@ -34,6 +34,7 @@ __device__ void probe(Output &out, unsigned thread, unsigned a, unsigned b, unsi
   const unsigned long long wide = (unsigned long long)a << 32 | b;
   ALL_MODES(half, __ushort_as_half(c))
   ALL_MODES(bfloat16, __ushort_as_bfloat16(c))
+  put_one(out, __half(__ushort_as_bfloat16(c))), put_one(out, nv_bfloat16(__ushort_as_half(c)));
   for (__nv_fp8_interpretation_t format : {__NV_E4M3, __NV_E5M2}) {
     put_one(out, __half(__nv_cvt_fp8_to_halfraw(thread & 255, format)));
     for (__nv_saturation_t saturation : {__NV_NOSAT, __NV_SATFINITE}) {
