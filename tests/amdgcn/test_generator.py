@@ -148,6 +148,22 @@ def test_limits_are_located_errors(text, message, tmp_path):
     assert message in error
 
 
+def test_a_lock_with_no_common_release_is_refused(tmp_path):
+    text = """__global__ void k(int *lock, int *o) {
+      while (atomicCAS(lock, 0, 1)) {}
+      if (o[threadIdx.x]) { atomicExch(lock, 0); asm volatile("exit;"); }
+      atomicSub(lock, 1); }"""
+    error = assembly("gfx942", text, tmp_path, status=1)
+    assert "could wait for this lock forever" in error
+
+
+def test_line_information(tmp_path):
+    source = tmp_path / "lines.cu"
+    source.write_text("__global__ void k(float *o) {\n\n  o[1] = o[threadIdx.x] * 3;\n}\n")
+    code = run(HEDDLE, "-arch=gfx1100", "-lineinfo", "--emit=asm", source, "-o", "-").stdout
+    assert re.findall(r"\.loc \d+ (\d+)", code.split("v_mul_f32")[0])[-1] == "3"
+
+
 def test_the_allocation_checker_objects():
     assert run(BUILD / "tests/amdgcn/wrong-allocation").stdout.splitlines() == [
         "apart: accepted",

@@ -39,10 +39,6 @@ static inline MirInst *finish_add_imm(MirFunction *fn, uint32_t block, MirInst *
 // Makes source `index` this constant.
 void finish_set_constant(AmdInst *hw, unsigned index, uint64_t bits);
 
-static inline AmdOp finish_mask_op(const MirFunction *fn, AmdOp narrow) {
-  return narrow + (fn->mask_words - 1) * (AMD_S_MOV_B64 - AMD_S_MOV_B32);
-}
-
 typedef struct Span {
   AmdReg first;
   uint16_t count;

@@ -72,12 +72,12 @@ static void set_exec(Lowering *l, AmdReg mask) {
   if (saved)
     mir_remove(l->fn, before);
   else
-    add(l, finish_mask_op(l->fn, AMD_S_MOV_B32), AMD_SAVED_EXEC, AMD_EXEC, AMD_OFF);
-  if (!same) add(l, finish_mask_op(l->fn, AMD_S_MOV_B32), AMD_EXEC, mask, AMD_OFF);
+    add(l, mir_mask_op(l->fn, AMD_S_MOV_B32), AMD_SAVED_EXEC, AMD_EXEC, AMD_OFF);
+  if (!same) add(l, mir_mask_op(l->fn, AMD_S_MOV_B32), AMD_EXEC, mask, AMD_OFF);
 }
 
 static void restore_exec(Lowering *l) {
-  l->restore = add(l, finish_mask_op(l->fn, AMD_S_MOV_B32), AMD_EXEC, AMD_SAVED_EXEC, AMD_OFF);
+  l->restore = add(l, mir_mask_op(l->fn, AMD_S_MOV_B32), AMD_EXEC, AMD_SAVED_EXEC, AMD_OFF);
 }
 
 // ---- Moves between any two places

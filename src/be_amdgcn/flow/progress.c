@@ -62,30 +62,52 @@ typedef struct Release {
   IrBlockId beyond; // and those paths meet here, along with others; or IR_NO_BLOCK
 } Release;
 
+// Whether the edge leads to a trap, or out of the kernel after a callee such as `assert` has
+// exited.
+static bool aborts(const IrFunction *fn, IrBlockId from, IrBlockId to) {
+  uint8_t op = ir_terminator(fn, to)->op;
+  const IrInst *branch = ir_terminator(fn, from);
+  bool exited = branch->op == IR_BRANCH && ir_arg_inst(fn, branch, 0)->op == IR_CLOCK &&
+                ir_block(fn, from)->succs[0] == to;
+  return exited || op == IR_TRAP || op == IR_UNREACHABLE;
+}
+
+// Marks the block's successors, and returns the last of them. Paths that abort do not count, and
+// one that returns or goes round an outer loop leads past all.
+static IrBlockId mark_successors(const IrFunction *fn, IrBlockId id, IrBlockId first,
+                                 BitSet reached) {
+  const IrBlock *block = ir_block(fn, id);
+  IrBlockId furthest = block->succ_count ? 0 : IR_NO_BLOCK;
+  for (const IrBlockId *to = block->succs; to < block->succs + block->succ_count; to++) {
+    if (aborts(fn, id, *to)) continue;
+    bitset_add(reached, *to);
+    furthest = MAX_OF(furthest, *to < first ? IR_NO_BLOCK : *to);
+  }
+  return furthest;
+}
+
 static Release find_release(const Flow *flow, const IrLoop *loop, IrBlockId exit,
                             const IrInst *poll) {
   const IrFunction *fn = flow->fn;
-  IrDominators after = ir_post_dominators(flow->arena, fn);
   Release release = {.beyond = IR_NO_BLOCK};
-  for (IrBlockId id = exit, scanned = exit; id >= scanned; id = after.parent[id]) {
-    bool ours = id != IR_NO_BLOCK && ir_dominates(&flow->dominators, loop->header, id);
-    for (; scanned < MIN_OF(id, fn->blocks.count) + ours; scanned++) {
-      if (!ir_dominates(&flow->dominators, loop->header, scanned)) continue;
-      bool on_every_path = scanned == id && flow->loops.of_block[id] == loop->parent;
-      IR_EACH_INST (ref, fn, scanned) {
-        const IrInst *inst = ir_inst(fn, ref);
-        if (release.due && on_every_path && inst->op != IR_PHI)
-          release.before = ref, release.due = false;
-        if (meets_others(inst)) return (Release){release.before};
-        if (!signals(inst)) continue;
-        if (on_every_path && ir_arg(fn, inst, 0) == ir_arg(fn, poll, 0))
-          return (Release){inst->next};
-        release.due = true;
-      }
+  BitSet reached = bitset_new(flow->arena, fn->blocks.count);
+  for (IrBlockId id = exit, furthest = exit; id != IR_NO_BLOCK; id = bitset_next(reached, id + 1)) {
+    if (!ir_dominates(&flow->dominators, loop->header, id)) {
+      if (furthest == id) release.beyond = id;
+      break;
     }
-    if (ours) continue;
-    release.beyond = id;
-    break;
+    bool on_every_path = furthest == id && flow->loops.of_block[id] == loop->parent;
+    IR_EACH_INST (ref, fn, id) {
+      const IrInst *inst = ir_inst(fn, ref);
+      if (release.due && on_every_path && inst->op != IR_PHI)
+        release.before = ref, release.due = false;
+      if (meets_others(inst)) return (Release){release.before};
+      if (!signals(inst)) continue;
+      if (on_every_path && ir_arg(fn, inst, 0) == ir_arg(fn, poll, 0)) return (Release){inst->next};
+      release.due = true;
+    }
+    IrBlockId last = mark_successors(fn, id, exit, reached);
+    furthest = MAX_OF(furthest, last);
   }
   return release;
 }

@@ -41,7 +41,7 @@ IrRef legal_machine(Legalizer *l, AmdOp op, IrType type, IrRef a, IrRef b, IrRef
 
 // `if (condition) ... else ...`: what is built after each call goes in the next part.
 typedef struct LegalIf {
-  IrBlockId otherwise, join, then_end;
+  IrBlockId otherwise, join;
   IrRef resume;
 } LegalIf;
 

@@ -304,7 +304,7 @@ static void combine_vector(Combiner *c, MirInst *inst) {
 // ---- Lane masks
 
 static bool is_mask_op(const Combiner *c, const MirInst *inst, AmdOp narrow) {
-  return inst->hw.op == narrow + (c->fn->mask_words - 1) * (AMD_S_MOV_B64 - AMD_S_MOV_B32);
+  return inst->hw.op == mir_mask_op(c->fn, narrow);
 }
 
 static bool is_exec(MirOperand operand) {
@@ -393,5 +393,5 @@ void mir_combine(MirFunction *fn) {
     MIR_EACH_INST (inst, fn, id)
       if (inst->hw.op == MIR_COPY &&
           (is_exec(mir_operand(inst, MIR_D0)) || is_exec(mir_operand(inst, MIR_S0))))
-        inst->hw.op = fn->mask_words == 2 ? AMD_S_MOV_B64 : AMD_S_MOV_B32;
+        inst->hw.op = mir_mask_op(fn, AMD_S_MOV_B32);
 }

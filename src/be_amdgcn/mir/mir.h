@@ -173,6 +173,11 @@ static inline MirOperand mir_operand(const MirInst *inst, unsigned operand) {
   return (MirOperand){mir_words(inst, operand), mir_size(inst, operand)};
 }
 
+// The 64-bit form of a scalar operation, if lane masks are that wide.
+static inline AmdOp mir_mask_op(const MirFunction *fn, AmdOp narrow) {
+  return narrow + (fn->mask_words - 1) * (AMD_S_MOV_B64 - AMD_S_MOV_B32);
+}
+
 // What the table says; for the operations above, a row with no operands.
 const AmdOpInfo *mir_op_info(const MirInst *inst);
 static inline bool mir_has(const MirInst *inst, uint32_t flags) {
@@ -182,6 +187,9 @@ static inline bool mir_is_vector_alu(const MirInst *inst) {
   return mir_op_info(inst)->format == AMD_VALU || mir_op_info(inst)->format == AMD_VOP3P;
 }
 bool mir_writes_exec(const MirInst *inst);
+
+// The instruction that sets the SCC or VCC which this one reads without naming it, or null.
+MirInst *mir_implicit_source(const MirInst *inst);
 
 // Whether a later instruction reads the SCC that this one sets.
 bool mir_sets_needed_scc(const MirInst *inst);

@@ -125,8 +125,7 @@ static void need(Arena *arena, InstList *work, MirInst *inst) {
   VEC_PUSH(arena, *work, inst);
 }
 
-// The instruction that sets the SCC or VCC which this one reads without naming it.
-static MirInst *implicit_source(const MirInst *inst) {
+MirInst *mir_implicit_source(const MirInst *inst) {
   if (!mir_has(inst, AMD_READS_SCC | AMD_READS_VCC)) return NULL;
   MirInst *source = inst->prev;
   while (mir_has(inst, AMD_READS_SCC) ? !mir_has(source, AMD_WRITES_SCC)
@@ -145,7 +144,7 @@ uint32_t *mir_remove_dead(MirFunction *fn) {
     }
   while (work.count) {
     MirInst *inst = VEC_POP(work);
-    need(fn->arena, &work, implicit_source(inst));
+    need(fn->arena, &work, mir_implicit_source(inst));
     MIR_EACH_USE (word, inst)
       if (!uses[*word]++) need(fn->arena, &work, mir_info(fn, *word)->def);
   }

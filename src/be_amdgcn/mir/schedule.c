@@ -79,13 +79,8 @@ static bool is_fixed(const MirInst *inst) {
 
 static void make_nodes(Scheduler *s, MirInst *first, const MirInst *end) {
   for (MirInst *inst = first; inst != end; inst = inst->next) {
-    uint32_t joined = s->nodes.count;
-    if (mir_has(inst, AMD_READS_SCC | AMD_READS_VCC)) {
-      const MirInst *source = inst->prev;
-      while (mir_has(inst, AMD_READS_SCC) ? !mir_has(source, AMD_WRITES_SCC) : !is_vcc_copy(source))
-        source = source->prev;
-      joined = source->index;
-    }
+    const MirInst *source = mir_implicit_source(inst);
+    uint32_t joined = source ? source->index : s->nodes.count;
     if (joined == s->nodes.count) VEC_PUSH(&s->arena, s->nodes, {inst});
     s->nodes.count = joined + 1;
     VEC_LAST(s->nodes).last = inst;

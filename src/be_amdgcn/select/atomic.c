@@ -181,8 +181,8 @@ static Value emit_atomic(Selector *s, const IrInst *inst, Value data, Value lane
 }
 
 static Value first_lane(Selector *s) {
-  Value number = select_op1(s, select_mask_op(s, AMD_S_CTZ_I32_B32), select_exec(s));
-  return select_op2(s, select_mask_op(s, AMD_S_LSHL_B32), select_mask_constant(s, 1), number);
+  Value number = select_op1(s, mir_mask_op(s->fn, AMD_S_CTZ_I32_B32), select_exec(s));
+  return select_op2(s, mir_mask_op(s->fn, AMD_S_LSHL_B32), select_mask_constant(s, 1), number);
 }
 
 // Lanes that update one word, and do not ask what it held, combine their operands first.
@@ -208,7 +208,7 @@ static Value update_once(Selector *s, const IrInst *inst, Value operand) {
 // Lanes that all add the same number to the same word leave it to the first of them.
 static Value add_once(Selector *s, const IrInst *inst, Value addend, bool used) {
   Value exec = select_exec(s);
-  Value count = select_op1(s, select_mask_op(s, AMD_S_BCNT1_I32_B32), exec);
+  Value count = select_op1(s, mir_mask_op(s->fn, AMD_S_BCNT1_I32_B32), exec);
   Value total = select_binary(s, IR_MUL, select_with_width(s, count, 7), addend);
   Value old = emit_atomic(s, inst, total, first_lane(s), used);
   if (!used) return old;

@@ -20,8 +20,8 @@ static bool is_all_or_none(const Selector *s, Value mask) {
 
 static Value mask_from_scc(Selector *s, bool inverted) {
   Value ones = select_mask_constant(s, UINT64_MAX), zeros = select_mask_constant(s, 0);
-  return all_or_none(s, select_op2(s, select_mask_op(s, AMD_S_CSELECT_B32), inverted ? zeros : ones,
-                                   inverted ? ones : zeros));
+  return all_or_none(s, select_op2(s, mir_mask_op(s->fn, AMD_S_CSELECT_B32),
+                                   inverted ? zeros : ones, inverted ? ones : zeros));
 }
 
 typedef struct Comparison {
@@ -80,7 +80,7 @@ static Value compare_floats(Selector *s, const IrInst *inst, bool inverted) {
 }
 
 static Value mask_logic(Selector *s, AmdOp op, Value a, Value b) {
-  Value mask = select_op2(s, select_mask_op(s, op), a, b);
+  Value mask = select_op2(s, mir_mask_op(s->fn, op), a, b);
   return is_all_or_none(s, a) && is_all_or_none(s, b) ? all_or_none(s, mask) : mask;
 }
 

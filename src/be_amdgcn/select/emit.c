@@ -87,10 +87,6 @@ Value select_effect(Selector *s, unsigned op, int32_t imm, Value source) {
   return result;
 }
 
-AmdOp select_mask_op(const Selector *s, AmdOp narrow) {
-  return s->fn->mask_words == 2 ? narrow + (AMD_S_MOV_B64 - AMD_S_MOV_B32) : narrow;
-}
-
 void select_copy_to(Selector *s, Value to, Value from) {
   select_emit(
       s, MIR_COPY,

@@ -98,9 +98,6 @@ Value select_carry(const Selector *s); // that `s->last` gives
 // An instruction that stays where it is among all memory accesses.
 Value select_effect(Selector *s, unsigned op, int32_t imm, Value source);
 
-// The 64-bit form of a scalar operation, if lane masks are that wide.
-AmdOp select_mask_op(const Selector *s, AmdOp narrow);
-
 void select_copy_to(Selector *s, Value to, Value from);
 Value select_in_scalars(Selector *s, Value value); // which must not vary
 

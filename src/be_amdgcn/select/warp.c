@@ -243,5 +243,5 @@ Value select_warp(Selector *s, IrRef ref) {
   const IrInst *inst = ir_inst(s->ir, ref);
   if (inst->op == IR_SHUFFLE) return shuffle(s, inst);
   if (inst->op == IR_VOTE) return vote(s, inst);
-  return own_half(s, select_op1(s, select_mask_op(s, AMD_S_MOV_B32), select_exec(s)));
+  return own_half(s, select_op1(s, mir_mask_op(s->fn, AMD_S_MOV_B32), select_exec(s)));
 }

@@ -1,4 +1,5 @@
 // Threads that wait for each other, in blocks whose last wave is half full.
+#include <cassert>
 #include <initializer_list>
 #include "../../programs/check.h"
 
@@ -7,6 +8,8 @@ constexpr int kThreads = 96;
 __global__ void bare_spin(int *lock, volatile int *total) {
   while (atomicCAS(lock, 0, 1) != 0) {}
   __threadfence();
+  assert(*total >= 0);
+  if (*total > 1000000) __trap();
   *total = *total + threadIdx.x;
   __threadfence();
   atomicExch(lock, 0);
