@@ -74,6 +74,7 @@ static void add_lanes(Decoder *d, Step whole) {
 static void decode_instruction(Decoder *d, IrRef ref) {
   const IrInst *inst = ir_inst(d->fn, ref);
   Step step = {inst->op, MIN_OF(inst->arg_count, 4), inst->type, slot_of(d, ref), .inst = inst};
+  step.is_multiply_add = inst->op == IR_FMA && !inst->rounding;
   for (unsigned i = 0; i < step.arg_count; i++) {
     step.args[i] = slot_of(d, inst->args[i]);
     step.arg_types[i] = ir_type_of(d->fn, inst->args[i]);
@@ -101,7 +102,9 @@ static Edge decode_edge(Decoder *d, IrBlockId from, IrBlockId to) {
   Edge edge = {to};
   IR_EACH_PHI (ref, d->fn, to) {
     const IrInst *phi = ir_inst(d->fn, ref);
-    uint32_t source = slot_of(d, phi->args[ir_pred_index(d->fn, to, from)]);
+    IrRef incoming = phi->args[ir_pred_index(d->fn, to, from)];
+    uint32_t source = slot_of(d, incoming);
+    edge.swaps |= ir_inst(d->fn, incoming)->op == IR_PHI && ir_inst(d->fn, incoming)->block == to;
     for (unsigned lane = 0; lane < ir_lanes(phi->type); lane++)
       VEC_PUSH(&d->raiser->arena, edge.moves,
                {slot_of(d, ref) + lane, source + lane, ir_scalar(phi->type)});

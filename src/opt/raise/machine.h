@@ -11,6 +11,7 @@ typedef struct Step {
   IrType type; // the result's; of an access, the lane's
   uint32_t result, args[4];
   IrType arg_types[4];
+  bool is_multiply_add;  // rounding to nearest
   uint16_t displacement; // of an access, in bytes
   const IrInst *inst;
 } Step;
@@ -23,6 +24,7 @@ typedef struct Move {
 // What phis copy on the way to a block.
 typedef struct Edge {
   IrBlockId to;
+  bool swaps; // some phi takes the value of another
   VEC(Move) moves;
 } Edge;
 
@@ -73,6 +75,11 @@ Term raise_parameter(Raiser *r, uint32_t index);
 void raise_reset_memory(Machine *m);
 
 Term raise_load(Machine *m, const Thread *thread, Term address, IrType type);
+
+// Performs a run of loads while each is of a whole shared cell, written before the last barrier.
+// Returns the first step that it leaves.
+const Step *raise_load_shared(Machine *m, const Thread *thread, const Step *step);
+
 void raise_store(Machine *m, const Thread *thread, Term address, IrType type, Term value);
 void raise_atomic_add(Machine *m, const Thread *thread, Term address, IrType type, Term value);
 void raise_require_alignment(Raiser *r, Term address, uint32_t alignment);

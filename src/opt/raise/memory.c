@@ -131,8 +131,11 @@ static inline Term read_cell(Machine *m, const Thread *thread, Cell *cell, IrTyp
                        ? cell->reader | WHOLE_WARP
                        : SEVERAL_WARPS;
   cell->read_at = m->clock;
-  return cell->type == type ? cell->value
-                            : symbolic_unary(m->raiser, IR_BITCAST, type, cell->value, cell->type);
+  if (cell->type != type) { // as the next reader is likely to want it
+    cell->value = symbolic_unary(m->raiser, IR_BITCAST, type, cell->value, cell->type);
+    cell->type = type;
+  }
+  return cell->value;
 }
 
 static Term read_pieces(Machine *m, const Thread *thread, Cell *cell, IrType type) {
@@ -258,6 +261,25 @@ static inline Cell *cell_at(Raiser *r, const Thread *thread, const Object *objec
   if (object->kind == OBJECT_LOCAL) cells += thread->number * align_up(object->size, 8);
   if (cells[offset].size != size) isolate(r, cells, offset, size);
   return &cells[offset];
+}
+
+const Step *raise_load_shared(Machine *m, const Thread *thread, const Step *step) {
+  Term *registers = thread->registers;
+  const Object *object = NULL;
+  for (uint32_t id = 0; step->op == IR_LOAD; step++) {
+    Term address = registers[step->args[0]];
+    if (address.id != id) {
+      const Form *form = term_form(m->raiser, term_kind(address) == TERM_NUMBER ? address.id : 0);
+      id = address.id;
+      object = form->least == form->greatest ? form->object : NULL;
+    }
+    uint64_t offset = address.offset + step->displacement;
+    if (!object || object->kind != OBJECT_SHARED || offset >= object->size) break;
+    Cell *cell = &object->cells[offset];
+    if (!cell->size || cell->type != step->type || cell->written_at >= m->barrier_at) break;
+    registers[step->result] = read_cell(m, thread, cell, step->type);
+  }
+  return step;
 }
 
 Term raise_load(Machine *m, const Thread *thread, Term address, IrType type) {

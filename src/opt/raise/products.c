@@ -119,7 +119,26 @@ static void try_bound(const Products *p, uint8_t *marks, TensorView *view, uint3
   bound->size = greatest - least + 1;
 }
 
+// Rows that adjoin in memory are still one axis. Which taps each output has tells them apart.
+static void split_outputs(const Products *p, const uint8_t *marks) {
+  Roller *roller = p->roller;
+  int64_t length = p->longest.count;
+  TENSOR_EACH_AXIS (inner, tensor_affine_axes(p->range)) {
+    Array taps = roll_new_array(roller, p->array->count, IR_I64, *p->array->layout);
+    for (int64_t i = 0; i < taps.count; i++) {
+      int64_t first = INT32_MAX, last = 0;
+      for (int64_t k = 0; k < length; k++) {
+        int64_t tap = k / p->range->steps[inner] % roller->statement.extents[inner];
+        if (marks[i * length + k]) first = MIN_OF(first, tap), last = MAX_OF(last, tap);
+      }
+      taps.terms[i] = (Term){.offset = first << 32 | last};
+    }
+    roll_compress(roller, &taps);
+  }
+}
+
 static bool fit_bounds(const Products *p, uint8_t *marks, TensorView *view) {
+  if (memchr(marks, ABSENT, p->array->count * p->longest.count)) split_outputs(p, marks);
   size_t count = p->array->count * p->longest.count;
   // Windows come first, and then triangles.
   for (unsigned triangles = 0; triangles < 2; triangles++)

@@ -116,8 +116,12 @@ static const Step *first_step(const Machine *m, IrBlockId block) {
 static const Step *follow(Machine *m, Term *registers, const Edge *edge) {
   const Move *moves = edge->moves.items;
   uint32_t count = edge->moves.count;
-  for (uint32_t i = 0; i < count; i++) m->copies[i] = registers[moves[i].from];
-  for (uint32_t i = 0; i < count; i++) registers[moves[i].to] = m->copies[i];
+  if (edge->swaps) {
+    for (uint32_t i = 0; i < count; i++) m->copies[i] = registers[moves[i].from];
+    for (uint32_t i = 0; i < count; i++) registers[moves[i].to] = m->copies[i];
+  } else {
+    for (uint32_t i = 0; i < count; i++) registers[moves[i].to] = registers[moves[i].from];
+  }
   return first_step(m, edge->to);
 }
 
@@ -191,18 +195,25 @@ static const Step *run_both_sides(Machine *m, Thread *thread, const Step *step) 
   }
 }
 
-// The step that matrix kernels spend their time in: one more product on a known chain.
-static inline bool continue_chain(const Raiser *r, const Term *x, const Term *y, const Term *sum,
-                                  Term *result) {
-  if (term_kind(*sum) != TERM_CHAIN) return false;
-  const Chain *chain = term_chain(r, sum->id);
-  const Term *left = x->id == chain->left ? x : y, *right = x->id == chain->left ? y : x;
-  if (left->id != chain->left || right->id != chain->right || !chain->next ||
-      left->offset - sum->offset != chain->next_left ||
-      right->offset - sum->second != chain->next_right)
-    return false;
-  *result = (Term){chain->next, sum->second, sum->offset};
-  return true;
+// Matrix kernels spend their time here: in runs of steps that each add one more product to a chain,
+// as another thread has before. Returns the first step that does not.
+static const Step *continue_chains(const Raiser *r, Term *registers, const Step *step) {
+  Chain chain = {0};
+  for (uint32_t id = TERM_CHAIN + 1; step->is_multiply_add; step++) {
+    const Term *left = &registers[step->args[0]], *right = &registers[step->args[1]];
+    Term sum = registers[step->args[2]];
+    if (sum.id != id) {
+      if (term_kind(sum) != TERM_CHAIN) break;
+      chain = *term_chain(r, id = sum.id);
+    }
+    if (left->id != chain.left) left = right, right = &registers[step->args[0]];
+    if (!chain.next || ((left->id ^ chain.left) | (right->id ^ chain.right) |
+                        ((left->offset - sum.offset) ^ chain.next_left) |
+                        ((right->offset - sum.second) ^ chain.next_right)))
+      break;
+    registers[step->result] = (Term){chain.next, sum.second, sum.offset};
+  }
+  return step;
 }
 
 // Adding a small constant to a pointer, or to another constant.
@@ -230,13 +241,15 @@ static void run_thread(Machine *m, Thread *thread) {
   const Step *step = thread->step;
   while (step) {
     Term *x = &registers[step->args[0]], *result = &registers[step->result];
-    if (step->op == IR_FMA) {
-      if (step->inst->rounding ||
-          !continue_chain(r, x, &registers[step->args[1]], &registers[step->args[2]], result))
-        perform(m, thread, step);
-    } else if (step->op == IR_LOAD && step->arg_types[0] >= IR_SHARED_PTR) {
-      r->loc = step->inst->loc;
-      *result = raise_load(m, thread, displaced(*x, step->displacement), step->type);
+    if (step->is_multiply_add || step->op == IR_LOAD) {
+      const Step *next = step->op == IR_LOAD ? raise_load_shared(m, thread, step)
+                                             : continue_chains(r, registers, step);
+      if (next == step) perform(m, thread, next++);
+      step = next;
+      continue;
+    }
+    if (step->op == IR_ALIAS) {
+      *result = *x;
     } else if (step->op == IR_PTRADD || step->op == IR_ADD) {
       if (!add_constant(step, x, &registers[step->args[1]], result)) perform(m, thread, step);
     } else if (step->op == IR_JUMP || step->op == IR_BRANCH) {

@@ -123,6 +123,55 @@ static TensorRef roll_run(Roller *roller, const Array *array, const Items *items
                                               .operation.op = combiner, .args = {operands[0]}});
 }
 
+// The x of 0 * x, where x is loaded.
+static const Term *zeroed_load(const Raiser *r, Term term) {
+  const Term *args = is_product(r, term) ? term_node(r, term)->args : NULL;
+  for (unsigned i = 0; args && i < 2; i++)
+    if (term_is_zero(args[i]) && term_kind(args[!i]) == TERM_LEAF &&
+        !term_leaf(r, args[!i].id)->parent)
+      return &args[!i];
+  return NULL;
+}
+
+static uint64_t load_key(uint32_t leaf, int64_t offset) {
+  return (uint64_t)leaf << 39 | (offset & low_bits(39));
+}
+
+// A tile padded with zeros leaves products 0 * x. They may go if every such x is also a factor of a
+// product that stays, since the launch can then see whether it is finite.
+static void drop_padding(Roller *roller, Items *sums, int64_t count) {
+  const Raiser *r = roller->raiser;
+  Map unseen = {0};
+  int64_t unseen_count = 0;
+  for (const Items *sum = sums; sum < sums + count; sum++)
+    for (int64_t k = 0; k < sum->count; k++) {
+      const Term *x = zeroed_load(r, sum->terms[k]);
+      uint64_t *slot = x ? map_slot(roller->arena, &unseen, load_key(x->id, x->offset)) : NULL;
+      if (slot && !*slot) *slot = true, unseen_count++;
+    }
+  if (!unseen_count) return;
+  for (const Items *sum = sums; sum < sums + count && unseen_count; sum++)
+    for (const Term *term = sum->terms; term < sum->terms + sum->count; term++)
+      for (uint32_t id = term_kind(*term) == TERM_CHAIN ? term->id : 0; id;
+           id = term_chain(r, id)->parent) {
+        const Chain *chain = term_chain(r, id);
+        uint64_t keys[] = {load_key(chain->left, term->offset + chain->left_distance),
+                           load_key(chain->right, term->second + chain->right_distance)};
+        roll_spend(roller, 0);
+        for (unsigned i = 0; i < 2; i++)
+          if (map_get(&unseen, keys[i]))
+            map_put(roller->arena, &unseen, keys[i], 0), unseen_count--;
+      }
+  if (unseen_count) return;
+  r->program->needs_finite = true;
+  for (Items *sum = sums; sum < sums + count; sum++) {
+    int64_t kept = 0;
+    for (int64_t k = 0; k < sum->count; k++)
+      if (!zeroed_load(r, sum->terms[k])) sum->terms[kept++] = sum->terms[k];
+    sum->count = kept;
+  }
+}
+
 TensorRef roll_combination(Roller *roller, const Array *array, IrOp combiner) {
   Raiser *r = roller->raiser;
   Flattener f = {roller, array->type, combiner};
@@ -133,6 +182,7 @@ TensorRef roll_combination(Roller *roller, const Array *array, IrOp combiner) {
     rest[i] = (Items){arena_take(roller->arena, f.items.count * sizeof(Term)), f.items.count};
     for (uint32_t k = 0; k < f.items.count; k++) rest[i].terms[k] = f.items.items[k].term;
   }
+  if (combiner == IR_FADD) drop_padding(roller, rest, array->count);
   for (TensorRef total = 0;;) {
     uint64_t shape = UINT64_MAX;
     bool any = false;

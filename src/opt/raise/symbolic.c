@@ -115,7 +115,13 @@ static bool is_plain(const Raiser *r, IrOperation operation, IrType type) {
   return !operation.rounding && !(r->launch->keeps_order && ir_is_float(type));
 }
 
+static bool is_offset(Term term) { return !term.id && term.offset; }
+
 static IrOp combiner_of(const Raiser *r, const Node *node) {
+  // Adding a constant stays where it is written, since (x + big) - big is a way to round.
+  if (node->operation.op == IR_FADD ? is_offset(node->args[0]) || is_offset(node->args[1])
+                                    : node->operation.op == IR_FMA && is_offset(node->args[2]))
+    return IR_NOP;
   switch (node->operation.op) {
   case IR_FADD:
   case IR_FMA:
@@ -159,13 +165,14 @@ static const Node *shifted_exponent(const Raiser *r, Term term) {
 }
 
 static void describe_operation(const Raiser *r, Node *node, IrOp op, unsigned count) {
-  uint64_t hash = hash_mix(op, node->operation.mode);
-  for (unsigned i = 0; i < count; i++) {
+  IrOperation operation = node->operation;
+  operation.op = op;
+  uint64_t hash = hash_mix(hash_bytes(&operation, sizeof operation), node->type);
+  for (unsigned i = 0, varying = 0; i < count; i++) {
     hash = hash_mix(hash, symbolic_shape(r, node->args[i]));
+    if (!node->args[i].id) continue;
     double position = symbolic_position(r, node->args[i]);
-    node->position = !node->position ? position
-                     : position      ? blend(node->position, position)
-                                     : node->position;
+    node->position = varying++ ? blend(node->position, position) : position;
   }
   node->shape = sparse(hash);
   node->elements = 1;
