@@ -44,7 +44,8 @@ __global__ void k{number}(const {T} *a, const {T} *b, {S} *c, int m, int n, int 
 }}
 void test{number}() {{
   fill<{T}>(0), fill<{T}>(1), fill<{S}>(2);
-  k{number}<<<dim3({grid}), {threads}>>>(({T} *)memory[0], ({T} *)memory[1], {c}, {m}, {n}, {depth});
+  k{number}<<<dim3({grid}), {threads}>>>(({T} *)memory[0],
+      ({T} *)memory[1], {c}, {m}, {n}, {depth});
   report();
 }}
 """

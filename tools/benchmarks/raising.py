@@ -15,6 +15,4 @@ def cost(bench: Bench) -> None:
         [name, *bench.usage(*command, f"--launch={launch}", ROOT / f"tests/{name}.cu", runs=3)]
         for name, launch in LAUNCHES.items()
     )
-    table(
-        f"From source to tensor program at {SIZE}^3 (measured)", ["Program", "CPU ms", "MB"], rows
-    )
+    table(f"Source to tensor program, {SIZE}^3 (measured)", ["Program", "CPU ms", "MB"], rows)

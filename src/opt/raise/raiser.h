@@ -158,7 +158,7 @@ typedef struct Raiser {
   TensorProgram *program;
   VEC(Object *) objects;
   Map objects_by_key;
-  int64_t steps_left;
+  int64_t steps_left, terms_left; // to execute, and to re-roll
 
   bool ran_every_block;
 

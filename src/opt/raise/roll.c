@@ -9,6 +9,7 @@ enum {
   MAX_VALUES = 2048,
   MAX_DEPTH = 512,
   MAX_STATEMENTS = 256,
+  LONGEST_SUM = 4 << 20,
   SHORT_SUM = 64, // one that may as well be spelled out
 };
 
@@ -137,6 +138,7 @@ static TensorRef roll_kind(Roller *roller, const Array *array) {
   IrOp combiner = symbolic_combiner(r, richest, array->type, &elements);
   const Node *node = term_node(r, first);
   bool is_spelled = alike && node && node->operation.op != NODE_RESCALE;
+  if (most > LONGEST_SUM) REFUSE(r, "an output combines over %d terms", LONGEST_SUM);
   if (combiner && (!is_spelled || roll_has_run(roller, richest, array->type, combiner))) {
     TensorRef value = roll_combination(roller, array, combiner);
     if (value || !is_spelled || (most > SHORT_SUM && !roller->retries_left)) return value;
@@ -169,7 +171,7 @@ TensorRef roll_array(Roller *roller, Array array) {
 // Returns what went wrong, or null.
 static const char *roll_statement(Raiser *r, const Write *writes, int64_t count) {
   Arena *scratch = &r->rolling;
-  Roller roller = {r, scratch, .terms_left = MAX_TERMS, .retries_left = 4};
+  Roller roller = {r, scratch, .terms_left = r->terms_left, .retries_left = 4};
   TensorStatement *statement = &roller.statement;
   for (; statement->axis_count < r->box.symbol_count; statement->axis_count++)
     statement->extents[statement->axis_count] = r->box.symbols[statement->axis_count].extent;
@@ -193,6 +195,7 @@ static const char *roll_statement(Raiser *r, const Write *writes, int64_t count)
     statement->axes = tensor_view_axes(target);
     VEC_PUSH(r->output, r->program->statements, raise_tidy(r->output, statement, value));
   }
+  r->terms_left = roller.terms_left;
   arena_clear(scratch);
   return value ? NULL : roller.trouble;
 }
@@ -228,6 +231,7 @@ static const char *roll_by_shape(Raiser *r, const Write *writes, int64_t count,
 }
 
 void raise_roll(Raiser *r) {
+  r->terms_left = MAX_TERMS;
   const Write *writes = r->writes.items;
   for (uint32_t first = 0, end = 0; first < r->writes.count; first = end) {
     while (end < r->writes.count && writes[end].access.form == writes[first].access.form) end++;

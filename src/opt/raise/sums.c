@@ -17,6 +17,7 @@ typedef struct Pending {
 
 typedef struct Flattener {
   Roller *roller;
+  Arena *arena;
   IrType type;
   IrOp combiner;
   VEC(Pending) stack;
@@ -34,7 +35,7 @@ static int compare_items(const void *left, const void *right) {
 static bool is_sum(IrOp combiner) { return combiner == IR_FADD || combiner == IR_ADD; }
 
 static void open_node(Flattener *f, const Node *node, uint32_t peak) {
-  Arena *arena = f->roller->arena;
+  Arena *arena = f->arena;
   if (node->operation.op == NODE_RESCALE) {
     f->rescales = true;
     VEC_PUSH(arena, f->stack, {node->args[0], peak ? peak : node->peak});
@@ -51,7 +52,7 @@ static void open_node(Flattener *f, const Node *node, uint32_t peak) {
 static void flatten(Flattener *f, Term whole) {
   Raiser *r = f->roller->raiser;
   f->items.count = 0;
-  VEC_PUSH(f->roller->arena, f->stack, {whole});
+  VEC_PUSH(f->arena, f->stack, {whole});
   while (f->stack.count) {
     Pending next = VEC_POP(f->stack);
     const Node *node = term_node(r, next.term);
@@ -61,8 +62,7 @@ static void flatten(Flattener *f, Term whole) {
       open_node(f, node, next.peak);
     } else if (!is_sum(f->combiner) || !term_is_zero(next.term)) {
       Term term = next.peak ? symbolic_at_peak(r, next.term, (Term){next.peak}) : next.term;
-      VEC_PUSH(f->roller->arena, f->items,
-               {term, symbolic_shape(r, term), symbolic_position(r, term)});
+      VEC_PUSH(f->arena, f->items, {term, symbolic_shape(r, term), symbolic_position(r, term)});
     }
   }
   if (f->items.count) qsort(f->items.items, f->items.count, sizeof(Item), compare_items);
@@ -76,12 +76,15 @@ static void flatten(Flattener *f, Term whole) {
 
 bool roll_has_run(Roller *roller, Term term, IrType type, IrOp combiner) {
   enum { SHORTEST_RUN = 3 };
-  Flattener f = {roller, type, combiner};
+  Arena scratch = {.heap = roller->arena->heap};
+  Flattener f = {roller, &scratch, type, combiner};
   flatten(&f, term);
   const Item *items = f.items.items;
-  for (uint32_t i = SHORTEST_RUN - 1; i < f.items.count; i++)
-    if (items[i].term.id && items[i].shape == items[i + 1 - SHORTEST_RUN].shape) return true;
-  return f.rescales;
+  bool found = f.rescales;
+  for (uint32_t i = SHORTEST_RUN - 1; i < f.items.count && !found; i++)
+    found = items[i].term.id && items[i].shape == items[i + 1 - SHORTEST_RUN].shape;
+  arena_clear(&scratch);
+  return found;
 }
 
 static bool is_product(const Raiser *r, Term term) {
@@ -174,7 +177,7 @@ static void drop_padding(Roller *roller, Items *sums, int64_t count) {
 
 TensorRef roll_combination(Roller *roller, const Array *array, IrOp combiner) {
   Raiser *r = roller->raiser;
-  Flattener f = {roller, array->type, combiner};
+  Flattener f = {roller, roller->arena, array->type, combiner};
   Items *rest = ARENA_ARRAY(roller->arena, Items, array->count);
   Items *runs = ARENA_ARRAY(roller->arena, Items, array->count);
   for (int64_t i = 0; i < array->count; i++) {
