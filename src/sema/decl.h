@@ -168,6 +168,7 @@ typedef struct Record {
 
   uint8_t settled_specials;   // bits by Special; implicit members are declared when first looked up
   const Term *form_arguments; // of the partial specialisation that it comes from, else `arguments`
+  uint32_t associated_in, visited_in; // marks of argument-dependent lookup
   ClassLayout *layout;
 } Record;
 

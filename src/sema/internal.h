@@ -15,7 +15,7 @@ typedef VEC(Placed) PlacedList;
 
 struct Tables {
   Parser parser;
-  uint32_t type_count, decl_count, scope_count;
+  uint32_t type_count, decl_count, scope_count, search_count;
   Map terms;           // by hash
   Map entries;         // by scope and name
   Map declared;        // by scope and token: what the declaration there has declared

@@ -44,7 +44,7 @@ RUNAWAY = {
     "doubling_function": (
         "template <class> struct A {}; template <class> struct B {};"
         "template <class T> __device__ void f(T) { f(A<T>()); f(B<T>()); }" + in_kernel("f(1);"),
-        "instantiat",
+        INSTANTIATION,
     ),
     "substitution": (
         "struct A {}; template <class T> struct W {};"
@@ -80,7 +80,7 @@ def test_limit_is_reported(name, tmp_path):
     text, message = RUNAWAY[name]
     source, output = tmp_path / "deep.cu", tmp_path / "deep.ptx"
     source.write_text(text)
-    errors = run(HEDDLE, "-ptx", source, "-o", output, status=1, timeout=120).stderr
+    errors = run(HEDDLE, "-ptx", source, "-o", output, status=1, timeout=60).stderr
     assert re.search(rf"deep\.cu:1:\d+: error: .*({message})", errors), errors[:2000]
     assert not output.exists()
 

@@ -300,19 +300,25 @@ Found sema_lookup_unqualified(Sema *sema, Atom name, const Token *position, bool
 
 typedef struct Associated {
   DeclList namespaces, classes;
-  DeclList visited; // classes whose bases and arguments have been added
+  uint32_t stamp; // marks the classes that this search has met
   Loc loc;
 } Associated;
 
+static void add_class(Sema *sema, Associated *all, Decl *class) {
+  if (class->record.associated_in == all->stamp) return;
+  class->record.associated_in = all->stamp;
+  VEC_PUSH(sema->arena, all->classes, class);
+}
+
 static void associate_context(Sema *sema, Associated *all, Decl *decl) {
   Decl *parent = decl->parent;
-  if (parent->kind == DECL_CLASS) lookup_add_unique(sema, &all->classes, parent);
+  if (parent->kind == DECL_CLASS) add_class(sema, all, parent);
   while (parent->kind != DECL_NAMESPACE || parent->is_inline) parent = parent->parent;
   lookup_add_unique(sema, &all->namespaces, parent);
 }
 
 static void associate_class(Sema *sema, Associated *all, Decl *class) {
-  lookup_add_unique(sema, &all->classes, class);
+  add_class(sema, all, class);
   associate_context(sema, all, class);
   if (!sema_open_class(sema, class, all->loc)) return;
   VEC_EACH (base, class->record.bases) associate_class(sema, all, base->type->decl);
@@ -321,8 +327,8 @@ static void associate_class(Sema *sema, Associated *all, Decl *class) {
 static void associate(Sema *sema, Associated *all, const Term *term) {
   if (!term || term->kind == TERM_INTEGER || term->kind == TERM_ADDRESS) return;
   if (term->kind == TYPE_CLASS) {
-    if (contains(all->visited, term->decl)) return;
-    VEC_PUSH(sema->arena, all->visited, term->decl);
+    if (term->decl->record.visited_in == all->stamp) return;
+    term->decl->record.visited_in = all->stamp;
     associate_class(sema, all, term->decl);
     associate(sema, all, term->decl->arguments);
   } else if (term->decl) {
@@ -341,7 +347,7 @@ static bool has_later(const Sema *sema, Found found, const Token *position) {
 
 void sema_lookup_associated(Sema *sema, Atom name, const Token *position, const Type *const *types,
                             uint32_t count, DeclList *functions) {
-  Associated all = {.loc = position->loc};
+  Associated all = {.stamp = ++sema->tables->search_count, .loc = position->loc};
   for (uint32_t i = 0; i < count; i++) associate(sema, &all, types[i]);
   position = position_of(sema, position);
   // The end of the unit is a point of instantiation.

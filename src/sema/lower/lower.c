@@ -84,6 +84,22 @@ static bool is_exported(const Unit *unit, const Decl *root) {
          (!root->is_inline || root->template);
 }
 
+// Depth first, so that a runaway instantiation meets its limit at once, but otherwise in order.
+static void define_pending(Unit *unit) {
+  for (uint32_t older = 0; unit->pending.count;) {
+    PendingBody *bodies = unit->pending.items;
+    for (uint32_t low = older, high = unit->pending.count; low + 1 < high; low++, high--) {
+      PendingBody swapped = bodies[low];
+      bodies[low] = bodies[high - 1];
+      bodies[high - 1] = swapped;
+    }
+    Job job = {unit, VEC_POP(unit->pending)};
+    older = unit->pending.count;
+    sema_try(unit->sema, define, &job);
+    arena_clear(&unit->scratch);
+  }
+}
+
 IrModule *lower_unit(Sema *sema, DeclList roots, const LowerOptions *options) {
   Unit unit = {sema, ir_module_new(sema->compilation), options,
                compilation_scratch(sema->compilation)};
@@ -96,9 +112,6 @@ IrModule *lower_unit(Sema *sema, DeclList roots, const LowerOptions *options) {
     sema_try(sema, export, &job);
     options->entity_symbols[i] = job.symbol;
   }
-  for (uint32_t i = 0; i < unit.pending.count; i++) {
-    sema_try(sema, define, &(Job){&unit, unit.pending.items[i]});
-    arena_clear(&unit.scratch);
-  }
+  define_pending(&unit);
   return unit.module;
 }
