@@ -3,7 +3,7 @@
 
 // Arrays instead of pointers, so that loading the compiler relocates nothing here.
 typedef struct Spelling {
-  char name[28], cdna[24], rdna4[20], gfx90a[28];
+  char name[32], cdna[24], rdna4[20], gfx90a[28];
 } Spelling;
 
 static const Spelling spellings[AMD_OP_COUNT] = {

@@ -114,3 +114,17 @@ __device__ void check() {
     static_assert(copy == 5 && sizeof value == 5);
   }
 }
+
+// Only an operator with dependent operands sees overloads that follow the template.
+namespace late_operators {
+struct S {};
+__host__ __device__ constexpr int operator+(S, long) { return 1; }
+template <class T> __host__ __device__ constexpr int both(T t) {
+  S s{};
+  T same = t;
+  const int early = s + 0;
+  return 10 * early + (same + 0);
+}
+__host__ __device__ constexpr int operator+(S, int) { return 2; }
+__device__ void check() { static_assert(both(S{}) == 12); }
+} // namespace late_operators
