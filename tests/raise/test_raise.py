@@ -8,7 +8,7 @@ import shlex
 import pytest
 from support import HEDDLE, TESTS, files, missing, run
 
-TARGETS = ["tpu"]
+TARGETS = ["tpu", "gemmini"]
 PROGRAMS = [*sorted((TESTS / "raise").glob("*.cu")), TESTS / "kernels/flash_attention.cu"]
 SIMULATED = {"HEDDLE_DEVICE": "sim"}
 

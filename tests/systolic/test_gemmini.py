@@ -122,9 +122,8 @@ def test_generated_c_computes_the_tensor_program(built, name):
     run("cc", *flags, built / f"{name}.c", "-o", library, "-lm")
     figures = json.loads(run(DRIVER, "launch", built / "kernels.ir", launch, library).stdout)
     assert (figures["utilization"] > 0) == (unit != "host")
-    assert (f"{unit} array" in (built / f"{name}.c").read_text().lower().split("\n")[0]) == (
-        unit != "host"
-    )
+    title = (built / f"{name}.c").read_text().partition("\n")[0].lower()
+    assert (f"{unit} array" in title) == (unit != "host")
 
 
 def test_the_cross_compiler_builds_rocc_instructions(built):
@@ -135,9 +134,8 @@ def test_the_cross_compiler_builds_rocc_instructions(built):
     words = [int(word, 16) for word in re.findall(r":\t([0-9a-f]{8}) ", listing)]
     commands = [word for word in words if word & 0x7F == 0x7B]
     assert {word >> 25 for word in commands} == set(range(8))
-    assert {word >> 7 & 0xFF for word in commands} == {
-        0b011_00000
-    }  # reads two registers, writes none
+    # Each reads two registers and writes none.
+    assert {word >> 7 & 0xFF for word in commands} == {0b011_00000}
 
 
 def test_the_listing_reuses_weights(tmp_path):
@@ -151,8 +149,6 @@ def test_the_listing_reuses_weights(tmp_path):
 
 def test_what_the_host_cannot_compute_is_an_error(tmp_path):
     source = tmp_path / "up.cu"
-    source.write_text(
-        "__global__ void up(float *x) { x[threadIdx.x] = __fadd_ru(x[threadIdx.x], 1); }"
-    )
-    done = run(HEDDLE, "-arch=gemmini", "--emit=asm", "--launch=<<<1, 8>>>(x)", source, status=1)
+    source.write_text("__global__ void up(float *x) { *x = __fadd_ru(*x, 1); }")
+    done = run(HEDDLE, "-arch=gemmini", "--emit=asm", "--launch=<<<1, 1>>>(x)", source, status=1)
     assert "up.cu:1:" in done.stderr and "'fadd' with directed rounding" in done.stderr
