@@ -209,7 +209,7 @@ __H_MOVES(__H2, unsigned)
 #define __H_ATOMIC_ADD(T, Native, Bits, add)                                                       \
   __H_DEVICE T atomicAdd(T *address, T x) {                                                        \
     for (Bits old = *(volatile Bits *)address, expected;;) {                                       \
-      T seen = __builtin_bit_cast(T, expected = old);                                              \
+      T seen = __builtin_bit_cast(T, (expected = old));                                            \
       old = atomicCAS((Bits *)address, expected, __builtin_bit_cast(Bits, add(seen, x)));          \
       if (old == expected) return seen;                                                            \
     }                                                                                              \
