@@ -181,6 +181,7 @@ RaiseResult raise_kernel(Arena *arena, IrFunction *kernel, const RaiseLaunch *la
     if (stop && !r->ran_every_block && first == STOP_CUT) stop = cover_grid(r, COVER_BOXES);
     if (stop && !r->ran_every_block && first != STOP_CUT) r->result = symbolic;
   }
+  if (!stop) raise_join_statements(r->program);
   if (!stop) r->result = (RaiseResult){r->program, kernel->loc, NULL, r->result.depends_on};
   arena_clear(&r->arena);
   arena_clear(&r->rolling);

@@ -262,3 +262,6 @@ void raise_roll(Raiser *r);
 // A copy in `arena` with the fewest axes, only the values that `result` needs, and one order for
 // both.
 TensorStatement *raise_tidy(Arena *arena, TensorStatement *statement, TensorRef result);
+
+// Joins statements that continue one another, as those of a grid's boxes often do.
+void raise_join_statements(TensorProgram *program);

@@ -81,8 +81,12 @@ bool roll_has_run(Roller *roller, Term term, IrType type, IrOp combiner) {
   flatten(&f, term);
   const Item *items = f.items.items;
   bool found = f.rescales;
-  for (uint32_t i = SHORTEST_RUN - 1; i < f.items.count && !found; i++)
-    found = items[i].term.id && items[i].shape == items[i + 1 - SHORTEST_RUN].shape;
+  // Terms made of the same data are no run. They may be the parts of a compensated sum.
+  for (uint32_t i = 1, run = 1; i < f.items.count && !found; i++) {
+    run = items[i].shape != items[i - 1].shape ? 1
+                                               : run + (items[i].position != items[i - 1].position);
+    found = run == SHORTEST_RUN;
+  }
   arena_clear(&scratch);
   return found;
 }

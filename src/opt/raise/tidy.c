@@ -185,3 +185,53 @@ TensorStatement *raise_tidy(Arena *arena, TensorStatement *statement, TensorRef 
   copy_value(&t, copy, ARENA_ARRAY(arena, TensorRef, statement->values.count), result);
   return copy;
 }
+
+// ---- Statements ----
+
+// Whether `next` is `view` moved `distance` along the axis.
+static bool view_continues(const TensorView *view, const TensorView *next, uint32_t axis,
+                           int64_t distance) {
+  TensorAffine moved = view->address;
+  moved.base += moved.steps[axis] * distance;
+  return view->buffer == next->buffer && !view->bound_count && !next->bound_count &&
+         memcmp(&moved, &next->address, sizeof moved) == 0;
+}
+
+static bool value_continues(const TensorValue *a, const TensorValue *b, uint32_t axis,
+                            int64_t distance) {
+  if (a->kind != b->kind || a->type != b->type || a->axes != b->axes || a->reduced != b->reduced ||
+      a->function != b->function || !ir_same_operation(a->operation, b->operation) ||
+      memcmp(a->args, b->args, sizeof a->args) != 0 || a->windows.count)
+    return false;
+  if (a->data) return !a->axes && memcmp(a->data, b->data, ir_bytes(a->type)) == 0;
+  return !a->view || view_continues(a->view, b->view, axis, distance);
+}
+
+// Lengthens `first` to cover `next`, if that does the same just past its end on some stored axis.
+static bool join(TensorStatement *first, const TensorStatement *next) {
+  if (first->values.count != next->values.count) return false;
+  TENSOR_EACH_AXIS (axis, first->axes) {
+    int64_t distance = first->extents[axis];
+    bool continues = view_continues(&first->target, &next->target, axis, distance);
+    for (uint32_t other = 0; other < TENSOR_MAX_AXES; other++)
+      continues &= other == axis || first->extents[other] == next->extents[other];
+    for (TensorRef ref = 1; continues && ref < first->values.count; ref++)
+      continues =
+          value_continues(&first->values.items[ref], &next->values.items[ref], axis, distance);
+    if (!continues) continue;
+    first->extents[axis] += next->extents[axis];
+    return true;
+  }
+  return false;
+}
+
+void raise_join_statements(TensorProgram *program) {
+  TensorStatement **statements = program->statements.items;
+  uint32_t *count = &program->statements.count;
+  for (uint32_t before = 0; before != *count;) {
+    before = *count;
+    for (uint32_t i = 0; i < *count; i++)
+      for (uint32_t j = 0; i < *count && j < *count; j++)
+        if (i != j && join(statements[i], statements[j])) statements[j] = statements[--*count];
+  }
+}

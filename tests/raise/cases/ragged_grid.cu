@@ -4,18 +4,11 @@ __global__ void axpy(int n, float a, const float *x, float *y) {
   if (i < n) y[i] += a * x[i];
 }
 //> tensor @_Z4axpyifPKfPf {
-//>   with i < 100000000 {
+//>   with i < 100000003 {
 //>     %1: f32[i] = load arg2(4i)
 //>     %2: f32 = load arguments(4)
 //>     %3: f32[i] = load arg3(4i)
 //>     %4: f32[i] = map fma %1, %2, %3
 //>     store arg3(4i) = %4
-//>   }
-//>   with i < 3 {
-//>     %1: f32[i] = load arg2(4i + 400000000)
-//>     %2: f32 = load arguments(4)
-//>     %3: f32[i] = load arg3(4i + 400000000)
-//>     %4: f32[i] = map fma %1, %2, %3
-//>     store arg3(4i + 400000000) = %4
 //>   }
 //> }
