@@ -1,6 +1,7 @@
 """Every self-checking program passes on every kind of GPU target, optimised and not."""
 
 import json
+import os
 
 import pytest
 from support import GPU_TARGETS, HEDDLE, TESTS, oracle, run
@@ -27,6 +28,20 @@ def test_program(path, level, tmp_path):
         assert {json.loads(line)["target"] for line in stats.read_text().splitlines()} == {target}
     [ptx] = tmp_path.glob("*.ptx")
     run(oracle("ptxas"), "-O0", "-arch=sm_90", ptx, "-o", tmp_path / "program.cubin")
+
+
+# Raising a benchmark kernel, or failing to, can take seconds.
+SYSTOLIC_FOLDERS = ["basic", "kernels"] if os.environ.get("HEDDLE_SWEEP") else ["basic"]
+
+
+@pytest.mark.parametrize(
+    "path", [p for p in PROGRAMS if p.parent.name in SYSTOLIC_FOLDERS], ids=lambda path: path.stem
+)
+def test_program_on_systolic_targets(path, tmp_path):
+    run(HEDDLE, "-arch=gemmini,tpu", path, "-o", tmp_path / "program")
+    for target in ["gemmini", "tpu"]:
+        env = {"HEDDLE_DEVICE": "sim", "HEDDLE_TARGET": target}
+        assert run(tmp_path / "program", env=env).stdout.endswith("PASS\n")
 
 
 def test_random_kernels_agree_with_the_host_compiler(tmp_path):

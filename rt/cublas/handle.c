@@ -17,10 +17,7 @@ typedef struct Kernel Kernel;
 struct Kernel {
   char instance[128];
   const char *architecture;
-  union {
-    uint32_t words[3];
-    UnitSignature signature;
-  };
+  uint32_t signature[3]; // a UnitSignature of one parameter
   Kernel *next;
 };
 
@@ -55,12 +52,12 @@ static Kernel *add_kernel(const char *instance, const char *architecture) {
   Unit *unit = malloc(sizeof *unit + sizeof(UnitSymbol));
   char *data = malloc(size + 1), *name = strdup(heddle_lowered_name(result, 0));
   if (kernel && images && unit && data && name) {
-    *kernel = (Kernel){"", architecture, {{1, sizeof(__heddle_blas), UNIT_SIGNATURE_END}}, kernels};
+    *kernel = (Kernel){"", architecture, {1, sizeof(__heddle_blas), UNIT_SIGNATURE_END}, kernels};
     snprintf(kernel->instance, sizeof kernel->instance, "%s", instance);
     images->count = 1;
     images->list[0] = (UnitImage){architecture, architecture, memcpy(data, image, size + 1), size};
     *unit = (Unit){UNIT_VERSION, 1, images};
-    unit->symbols[0] = (UnitSymbol){kernel, name, &kernel->signature};
+    unit->symbols[0] = (UnitSymbol){kernel, name, (const UnitSignature *)kernel->signature};
     __heddle_register(unit);
     kernels = kernel;
   } else {
@@ -82,7 +79,8 @@ cublasStatus_t blas_launch(cublasHandle_t handle, const __heddle_blas *call, uns
   REQUIRE(architecture, NOT_INITIALIZED);
   pthread_mutex_lock(&lock);
   Kernel *kernel = kernels;
-  while (kernel && (kernel->architecture != architecture || strcmp(kernel->instance, instance) != 0))
+  while (kernel &&
+         (kernel->architecture != architecture || strcmp(kernel->instance, instance) != 0))
     kernel = kernel->next;
   if (!kernel) kernel = add_kernel(instance, architecture);
   pthread_mutex_unlock(&lock);
@@ -168,9 +166,9 @@ cublasStatus_t cublasGetVersion(cublasHandle_t handle, int *version) {
 const char *cublasGetStatusName(cublasStatus_t status) {
 #define NAME(name) [CUBLAS_STATUS_##name] = "CUBLAS_STATUS_" #name
   static const char *const names[] = {
-      NAME(SUCCESS),        NAME(NOT_INITIALIZED), NAME(ALLOC_FAILED),  NAME(INVALID_VALUE),
-      NAME(ARCH_MISMATCH),  NAME(MAPPING_ERROR),   NAME(EXECUTION_FAILED),
-      NAME(INTERNAL_ERROR), NAME(NOT_SUPPORTED),   NAME(LICENSE_ERROR)};
+      NAME(SUCCESS),       NAME(NOT_INITIALIZED), NAME(ALLOC_FAILED),     NAME(INVALID_VALUE),
+      NAME(ARCH_MISMATCH), NAME(MAPPING_ERROR),   NAME(EXECUTION_FAILED), NAME(INTERNAL_ERROR),
+      NAME(NOT_SUPPORTED), NAME(LICENSE_ERROR)};
   return status <= CUBLAS_STATUS_LICENSE_ERROR && names[status] ? names[status] : "<unknown>";
 }
 

@@ -1,4 +1,5 @@
-// cuBLAS's arithmetic: each call's arguments are checked, and become strides for one of four kernels.
+// cuBLAS's arithmetic: each call's arguments are checked, and become strides for one of four
+// kernels.
 #include <math.h>
 #include <string.h>
 
@@ -76,8 +77,15 @@ static cublasStatus_t multiply(OPERANDS, bool are_lists) {
   REQUIRE(a_type == b_type && can_multiply(a_type, c_type, scalars), NOT_SUPPORTED);
   if (!m || !n || !count) return CUBLAS_STATUS_SUCCESS;
   REQUIRE(alpha && beta, INVALID_VALUE);
-  Call call = {matrix(a, lda, opA), matrix(b, ldb, opB), matrix(c, ldc, CUBLAS_OP_N),
-               scalar(handle, alpha, scalars), scalar(handle, beta, scalars), m, n, k, count};
+  Call call = {matrix(a, lda, opA),
+               matrix(b, ldb, opB),
+               matrix(c, ldc, CUBLAS_OP_N),
+               scalar(handle, alpha, scalars),
+               scalar(handle, beta, scalars),
+               m,
+               n,
+               k,
+               count};
   call.a.batch_step = a_stride, call.b.batch_step = b_stride, call.c.batch_step = c_stride;
   call.a.is_list = call.b.is_list = call.c.is_list = are_lists;
   if (!call.alpha.on_device && call.alpha.value == 0) call.k = 0;
@@ -111,8 +119,8 @@ cublasStatus_t cublasGemmBatchedEx(__HEDDLE_PRODUCT, const void *alpha, const vo
                                    cudaDataType b_type, int ldb, const void *beta, void *const c[],
                                    cudaDataType c_type, int ldc, int count,
                                    cublasComputeType_t compute, cublasGemmAlgo_t algorithm) {
-  FORWARD(GemmBatchedEx, , SHAPE, alpha, a, a_type, lda, b, b_type, ldb, beta, c, c_type, ldc, count,
-          compute, algorithm)
+  FORWARD(GemmBatchedEx, , SHAPE, alpha, a, a_type, lda, b, b_type, ldb, beta, c, c_type, ldc,
+          count, compute, algorithm)
   return multiply(handle, SHAPE, alpha, a, a_type, lda, 0, b, b_type, ldb, 0, beta, (void *)c,
                   c_type, ldc, 0, count, compute, true);
 }
@@ -147,15 +155,21 @@ GEMMS(D, _v2, double, CUDA_R_64F, CUBLAS_COMPUTE_64F)
 static cublasStatus_t gemv(cublasHandle_t handle, cudaDataType type, cublasOperation_t op, int m,
                            int n, const void *alpha, const void *a, int lda, const void *x,
                            int x_step, const void *beta, void *y, int y_step) {
-  REQUIRE(m >= 0 && n >= 0 && op <= CUBLAS_OP_C && lda >= MAX_OF(m, 1) && x_step && y_step && alpha &&
-              beta,
+  REQUIRE(m >= 0 && n >= 0 && op <= CUBLAS_OP_C && lda >= MAX_OF(m, 1) && x_step && y_step &&
+              alpha && beta,
           INVALID_VALUE);
   if (!m || !n) return CUBLAS_STATUS_SUCCESS;
   int rows = op == CUBLAS_OP_N ? m : n, depth = op == CUBLAS_OP_N ? n : m;
-  Call call = {matrix(a, lda, op), vector(x, depth, x_step, type), vector(y, rows, y_step, type),
-               scalar(handle, alpha, type), scalar(handle, beta, type), rows, 1, depth};
-  return blas_launch(handle, &call, blocks_for(rows, __HEDDLE_BLAS_THREADS / 32, ~0U), 1, "gemv<%s>",
-                     type_names[type]);
+  Call call = {matrix(a, lda, op),
+               vector(x, depth, x_step, type),
+               vector(y, rows, y_step, type),
+               scalar(handle, alpha, type),
+               scalar(handle, beta, type),
+               rows,
+               1,
+               depth};
+  return blas_launch(handle, &call, blocks_for(rows, __HEDDLE_BLAS_THREADS / 32, ~0U), 1,
+                     "gemv<%s>", type_names[type]);
 }
 
 // ---- Element by element ----
@@ -173,8 +187,8 @@ static cublasStatus_t update(cublasHandle_t handle, cudaDataType type, int n, co
                              bool swaps) {
   Operand to = vector(y, n, y_step, type);
   __heddle_scalar factor = alpha ? scalar(handle, alpha, type) : (__heddle_scalar){NULL, 1};
-  return combine(handle, type, (Call){vector(x, n, x_step, type), to, to, factor, {NULL, beta}, n, 1},
-                 swaps);
+  return combine(handle, type,
+                 (Call){vector(x, n, x_step, type), to, to, factor, {NULL, beta}, n, 1}, swaps);
 }
 
 // `y` is null unless the reduction is a dot product.
@@ -184,8 +198,10 @@ static cublasStatus_t reduce(cublasHandle_t handle, const char *kind, cudaDataTy
   bool to_host = handle->pointer_mode == CUBLAS_POINTER_MODE_HOST;
   cudaDataType result_type = strncmp(kind, "am", 2) == 0 ? CUDA_R_32I : type;
   if (n < 0 || (!y && x_step <= 0)) n = 0;
-  Call call = {vector(x, n, x_step, type), vector(y, n, y_step, type),
-               .c = {to_host ? handle->partials + BLAS_MAX_PARTIALS : result}, .m = n,
+  Call call = {vector(x, n, x_step, type),
+               vector(y, n, y_step, type),
+               .c = {to_host ? handle->partials + BLAS_MAX_PARTIALS : result},
+               .m = n,
                .k = (int)blocks_for(MAX_OF(n, 1), __HEDDLE_BLAS_THREADS, BLAS_MAX_PARTIALS),
                .partials = handle->partials};
   for (int last = 0; last < 2; last++) {
@@ -194,15 +210,18 @@ static cublasStatus_t reduce(cublasHandle_t handle, const char *kind, cudaDataTy
                     type_names[type], type_names[result_type], last ? "true" : "false");
     if (status) return status;
   }
-  size_t size = result_type == CUDA_R_64F ? 8 : result_type == CUDA_R_16F || result_type == CUDA_R_16BF ? 2 : 4;
-  REQUIRE(!to_host || (!cudaMemcpyAsync(result, call.c.data, size, cudaMemcpyDeviceToHost, handle->stream) &&
+  size_t size = result_type == CUDA_R_64F                                 ? 8
+                : result_type == CUDA_R_16F || result_type == CUDA_R_16BF ? 2
+                                                                          : 4;
+  REQUIRE(!to_host || (!cudaMemcpyAsync(result, call.c.data, size, cudaMemcpyDeviceToHost,
+                                        handle->stream) &&
                        !cudaStreamSynchronize(handle->stream)),
           EXECUTION_FAILED);
   return CUBLAS_STATUS_SUCCESS;
 }
 
-cublasStatus_t cublasDotEx(cublasHandle_t handle, int n, const void *x, cudaDataType type, int x_step,
-                           const void *y, cudaDataType y_type, int y_step, void *result,
+cublasStatus_t cublasDotEx(cublasHandle_t handle, int n, const void *x, cudaDataType type,
+                           int x_step, const void *y, cudaDataType y_type, int y_step, void *result,
                            cudaDataType result_type, cudaDataType execution_type) {
   FORWARD(DotEx, , n, x, type, x_step, y, y_type, y_step, result, result_type, execution_type)
   REQUIRE(type == y_type && type == result_type && (type <= CUDA_R_16F || type == CUDA_R_16BF),
@@ -211,7 +230,8 @@ cublasStatus_t cublasDotEx(cublasHandle_t handle, int n, const void *x, cudaData
 }
 
 #define REDUCTION(name, kind, T, type, Result)                                                     \
-  cublasStatus_t cublas##name(cublasHandle_t handle, int n, const T *x, int step, Result *result) { \
+  cublasStatus_t cublas##name(cublasHandle_t handle, int n, const T *x, int step,                  \
+                              Result *result) {                                                    \
     FORWARD(name, _v2, n, x, step, result)                                                         \
     return reduce(handle, kind, type, n, x, step, NULL, 0, result);                                \
   }

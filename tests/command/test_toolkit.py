@@ -66,7 +66,22 @@ def test_examples_against_the_installed_library(prefix, tmp_path):
     query = [f"--define-variable=prefix={prefix}", "--cflags", "--libs", description]
     flags = run(oracle("pkg-config"), *query).stdout.split()
     run("cc", ROOT / "examples/embed.c", *flags, "-o", tmp_path / "embed")
-    shown = run(tmp_path / "embed", "sm_90", "gfx942", env=env).stdout
-    assert shown.count("_Z7squaresIfEviPT_") == shown.count("8 bytes at 8") == 2
-    for target, product in [("sm_90", "mul."), ("gfx942", "v_mul_f32")]:
+    shown = run(tmp_path / "embed", "sm_90", "gfx942", "tpu", env=env).stdout
+    assert shown.count("_Z7squaresIfEviPT_") == shown.count("8 bytes at 8") == 3
+    for target, product in [("sm_90", "mul."), ("gfx942", "v_mul_f32"), ("tpu", "fmul")]:
         assert product in run(sys.executable, ROOT / "examples/embed.py", target, env=env).stdout
+
+
+def test_as_a_meson_subproject(tmp_path):
+    """Only configures: building would compile the library a second time."""
+    (tmp_path / "subprojects").mkdir()
+    (tmp_path / "subprojects/heddle").symlink_to(ROOT)
+    (tmp_path / "meson.build").write_text(
+        "project('client', 'c')\n"
+        f"executable('embed', '{ROOT}/examples/embed.c', dependencies: dependency('heddle'))\n"
+    )
+    run("meson", "setup", "--wrap-mode=forcefallback", "build", cwd=tmp_path)
+    assert (
+        "subprojects/heddle/libheddle.so"
+        in run("ninja", "-C", "build", "-t", "query", "embed", cwd=tmp_path).stdout
+    )

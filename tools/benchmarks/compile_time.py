@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .common import (
+    BUILD,
     DEVICE_ONLY,
     HEDDLE,
     Bench,
@@ -31,10 +32,32 @@ def nvrtc_arguments(kernel: pathlib.Path, count: int) -> list[str]:
     return [str(kernel), str(count), "-arch=compute_90", *DEVICE_ONLY]
 
 
+def nvidias_nvrtc() -> tuple[pathlib.Path, pathlib.Path]:
+    """The toolkit's folder, and its library."""
+    toolkit = peer("nvcc").parent.parent
+    return toolkit, min(toolkit.glob("lib*/libnvrtc.so*"), default=pathlib.Path("libnvrtc.so"))
+
+
+def library(bench: Bench) -> None:
+    """One client calls both through NVRTC's interface; the fastest compile of several is warm."""
+    toolkit, nvrtc = nvidias_nvrtc()
+
+    def warm(path: pathlib.Path, kernel: pathlib.Path, count: int, *options: str) -> float:
+        client = bench.program("nvrtc_client")
+        return 1e3 * float(run(client, path, *nvrtc_arguments(kernel, count), *options).stdout)
+
+    def rows() -> Rows:
+        for kernel in bench.kernels:
+            own = warm(BUILD / "rt/nvrtc/libnvrtc.so", kernel, OWN_RUNS)
+            theirs = warm(nvrtc, kernel, 4, f"-I{toolkit}/include")
+            yield [kernel.stem, own, theirs, theirs / own]
+
+    columns = ["Kernel", "Heddle ms", "NVRTC ms", "NVRTC / Heddle"]
+    table("Source to PTX within a warm process (measured)", columns, rows())
+
+
 def ptx(bench: Bench) -> None:
-    nvcc = peer("nvcc")
-    toolkit = nvcc.parent.parent
-    nvrtc = next(iter(sorted(toolkit.glob("lib*/libnvrtc.so*"))), pathlib.Path("libnvrtc.so"))
+    nvcc, (toolkit, nvrtc) = peer("nvcc"), nvidias_nvrtc()
 
     def rows() -> Rows:
         for kernel in bench.kernels:

@@ -1,7 +1,6 @@
 // What was dependent in a template's definition. An instantiation sees only concrete types, yet two
 // rules of lookup turn on that: dependent bases are skipped, and only a dependent call may find a
 // function that is declared later. When in doubt, the answer is "dependent".
-#include "base/bits.h"
 #include "sema/lookup/lookup.h"
 
 enum { MAX_FOLLOWED_DECLARATIONS = 64 };
@@ -59,32 +58,9 @@ static bool tokens_are_dependent(Sema *sema, const Token *token, const Token *en
   return false;
 }
 
-static int nesting_change(const Token *token) {
-  TokenKind kind = token->kind;
-  return (kind == TOKEN_LPAREN || kind == TOKEN_LBRACKET || kind == TOKEN_LBRACE) -
-         (kind == TOKEN_RPAREN || kind == TOKEN_RBRACKET || kind == TOKEN_RBRACE);
-}
-
-// The last token, going by `step`, of the brackets, statement or initialiser around an operator.
-static const Token *operand_limit(const Token *op, int step) {
-  const Token *token = op;
-  for (int depth = MAX_OF(step * nesting_change(op), 0);; token += step) {
-    TokenKind next = token[step].kind;
-    bool initialises = next == TOKEN_ASSIGN && step < 0 && op->kind != TOKEN_COMMA;
-    depth += step * nesting_change(token + step);
-    if (depth < 0 || next == TOKEN_END || (!depth && (next == TOKEN_SEMICOLON || initialises)))
-      return token;
-  }
-}
-
+// An operator always counts as dependent, as it does under nvcc.
 bool origin_call_is_dependent(Sema *sema, Atom name, const Token *callee) {
-  if (!sema->context.function) return true;
-  unsigned followed = 0;
-  // Inside a body, the search for the operands is sure to meet a brace.
-  bool in_body = sema->context.scope->kind == SCOPE_BLOCK && sema_owns_token(sema, callee);
-  if (in_body && name == syntax_operator_name(callee->kind))
-    return tokens_are_dependent(sema, operand_limit(callee, -1), operand_limit(callee, 1) + 1,
-                                &followed);
-  if (callee->atom != name || callee[1].kind != TOKEN_LPAREN) return true;
-  return tokens_are_dependent(sema, callee + 1, scan_past(callee + 1), &followed);
+  if (callee->atom != name || callee[1].kind != TOKEN_LPAREN || !sema->context.function)
+    return true;
+  return tokens_are_dependent(sema, callee + 1, scan_past(callee + 1), &(unsigned){0});
 }

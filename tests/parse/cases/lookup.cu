@@ -115,7 +115,7 @@ __device__ void check() {
   }
 }
 
-// Only an operator with dependent operands sees overloads that follow the template.
+// Under nvcc, an operator sees overloads that follow the template even if no operand is dependent.
 namespace late_operators {
 struct S {};
 __host__ __device__ constexpr int operator+(S, long) { return 1; }
@@ -126,5 +126,5 @@ template <class T> __host__ __device__ constexpr int both(T t) {
   return 10 * early + (same + 0);
 }
 __host__ __device__ constexpr int operator+(S, int) { return 2; }
-__device__ void check() { static_assert(both(S{}) == 12); }
+__device__ void check() { static_assert(both(S{}) == 22); }
 } // namespace late_operators
