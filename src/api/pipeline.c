@@ -10,8 +10,11 @@ static IrModule *read_source(HeddleResult *result, const HeddleFile *source) {
   if (result->job.output >= HEDDLE_OUTPUT_AST || result->job.expression_count)
     api_refuse(result, "that needs a CUDA source, which '%s' is not", source->path);
   switch (source->language) {
-  case HEDDLE_PTX: return ptx_read_module(compilation, api_load_source(result, source));
-  case HEDDLE_IR: return ir_read(compilation, api_load_source(result, source));
+  case HEDDLE_PTX:
+    return ptx_read_module(compilation,
+                           source_as_text(compilation, api_load_source(result, source)));
+  case HEDDLE_IR:
+    return ir_read(compilation, source_as_text(compilation, api_load_source(result, source)));
   case HEDDLE_OBJECT: {
     IrModule *module = ir_module_new(compilation);
     api_link_objects(result, source, module);

@@ -13,6 +13,17 @@ SourceFile *source_add(Compilation *compilation, const char *path, const char *t
   return file;
 }
 
+SourceFile *source_as_text(Compilation *compilation, SourceFile *file) {
+  const char *text = file->text, *end = text + file->size;
+  char *copy = NULL;
+  for (const char *at = text; (at = memchr(at, '\r', (size_t)(end - at))); at++) {
+    if (at[1] == '\n') continue;
+    if (!copy) file->text = copy = arena_copy(&compilation->arena, text, file->size + 1);
+    copy[at - text] = '\n';
+  }
+  return file;
+}
+
 // Sets `found` to the index of the last of `count` ascending keys that is at most `limit`, or 0.
 #define FIND_LAST_AT_MOST(found, count, key_at_middle, limit)                                      \
   uint32_t found = 0;                                                                              \

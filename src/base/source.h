@@ -47,6 +47,9 @@ typedef struct SourcePosition {
 // Neither string is copied, and text[size] must be zero.
 SourceFile *source_add(Compilation *compilation, const char *path, const char *text, size_t size);
 
+// Turns each CR that stands alone into LF, as the host compiler does, and returns the file.
+SourceFile *source_as_text(Compilation *compilation, SourceFile *file);
+
 // A location inside a macro's body counts as the place where the outermost macro was used.
 SourcePosition source_position(Compilation *compilation, Loc loc);
 Loc source_outermost(const Compilation *compilation, Loc loc);

@@ -162,6 +162,7 @@ static void enter(Preprocessor *pp, Header *header, uint32_t next_place, Loc fro
                PP_INCLUSION_LIMIT);
   SourceFile *source =
       source_add(pp->compilation, header->path, header->contents.text, header->contents.size);
+  if (!header->is_built_in) source_as_text(pp->compilation, source);
   source->included_from = from;
   if (!header->was_entered && !header->is_built_in)
     VEC_PUSH(&pp->compilation->arena, pp->output.dependencies, header->path);

@@ -81,8 +81,9 @@ def test_refusal(words, message, heddle, tmp_path):
     assert (tmp_path / "k.cu").read_text() == KERNEL
 
 
-def test_run_a_file_as_people_save_it(heddle, tmp_path):
-    text = b"\xef\xbb\xbf// caf\xe9\r\n" + PROGRAM.rstrip().replace("\n", "\r\n").encode()
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\r"], ids=["crlf", "cr"])
+def test_run_a_file_as_people_save_it(heddle, line_end, tmp_path):
+    text = (b"\xef\xbb\xbf// caf\xe9\n" + PROGRAM.rstrip().encode()).replace(b"\n", line_end)
     name = "my $(file); it's.cu"
     (tmp_path / name).write_bytes(text)
     done = heddle("-DVALUE=5", "--run", "--run-args=a,b", name, "-o", "my program", status=3)

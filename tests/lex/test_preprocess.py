@@ -29,8 +29,9 @@ def test_same_tokens_as_the_host_compiler(path):
 
 
 @files("lex/cases", "*.cu")
-def test_saved_on_windows(path, tmp_path):
-    text = path.read_bytes().rstrip().replace(b"\n", b"\r\n")
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\r"], ids=["crlf", "cr"])
+def test_saved_on_another_system(path, line_end, tmp_path):
+    text = path.read_bytes().rstrip().replace(b"\n", line_end)
     (tmp_path / path.name).write_bytes(b"\xef\xbb\xbf" + text)
     clean = run(PREPROCESS, "-H", path.name, cwd=path.parent).stdout
     assert run(PREPROCESS, "-H", path.name, cwd=tmp_path).stdout == clean
