@@ -159,7 +159,9 @@ def test_an_interrupt_leaves_nothing(tmp_path):
     (tmp_path / "k.cu").write_text('#ifndef __CUDA_ARCH__\n#include "pipe"\n#endif\n')
     os.mkfifo(tmp_path / "pipe")
     env = os.environ | {"TMPDIR": str(tmp_path)}
-    command = subprocess.Popen([HEDDLE, "k.cu"], cwd=tmp_path, env=env, start_new_session=True)
+    # A shell's background jobs inherit an ignored SIGINT.
+    words = ["env", "--default-signal=INT", HEDDLE, "k.cu"]
+    command = subprocess.Popen(words, cwd=tmp_path, env=env, start_new_session=True)
     with open(tmp_path / "pipe", "w"):  # returns once the host's preprocessor is reading
         os.killpg(command.pid, signal.SIGINT)
         assert command.wait(30) == -signal.SIGINT
