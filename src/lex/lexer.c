@@ -84,7 +84,8 @@ static inline bool skip_blanks(Lexer *lexer) {
       do at++;
       while (*at == ' ');
     } else if (c == '\n' && !lexer->in_directive) {
-      at++;
+      do at++; // packed headers are mostly empty lines
+      while (*at == '\n');
       flags |= TOKEN_STARTS_LINE;
     } else if (c == '/' && *past_splices(at + 1) == '/') {
       at = end_of_line_comment(lexer, past_splices(at + 1));
