@@ -12,7 +12,7 @@ static void start(PtxParser *parser, Compilation *compilation, const char *text,
   parser->spelling.arena = &parser->scratch;
   parser->text = text;
   parser->end = text + size;
-  parser->next = strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
+  parser->next = text + source_mark_length(text);
   parser->module = ARENA_NEW(parser->arena, PtxModule);
   ptx_advance(parser);
 }
