@@ -86,7 +86,7 @@ static Tokens preprocess_source(HeddleResult *result, const HeddleFile *source) 
       .system_path_count = settings->system_paths.count,
       .macros = macros.items,
       .macro_count = macros.count,
-      .prelude = "heddle/prelude.h",
+      .reads_prelude = true,
       .forced_includes = settings->forced_includes.items,
       .forced_include_count = settings->forced_includes.count,
       .standard = settings->standard,

@@ -3,8 +3,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define BUILT_IN_ROOT "<heddle>/"
+#define PRELUDE_NAME "heddle/prelude.h"
+
 // Heddle's own headers, from rt/include, as pack/ leaves them: most declarations and #defines are
-// taken out, and `#pragma declarations GROUP` stands where each run of them was. Sorted by name.
+// taken out, and `#pragma declarations STEP` stands where each group of them was. Sorted by name.
 typedef struct EmbeddedHeader {
   uint32_t name, text, size; // the first two are offsets in embedded_text
 } EmbeddedHeader;
@@ -12,6 +15,22 @@ typedef struct EmbeddedHeader {
 extern const char embedded_text[];
 extern const EmbeddedHeader embedded_headers[];
 extern const uint32_t embedded_header_count;
+
+// `#pragma declarations STEP` takes the steps from that one to the next STEP_END. The prelude has
+// long runs of them, since what it includes is written into it: a compile opens none of those.
+typedef enum StepKind {
+  STEP_END,
+  STEP_GROUP,        // includes the group `index`, whose header's path is `path`
+  STEP_HEADER,       // counts embedded_headers[index] as included
+  STEP_KNOWN_HEADER, // counts known_headers[index] as included
+} StepKind;
+
+typedef struct LibraryStep {
+  uint16_t kind, index;
+  uint32_t path;
+} LibraryStep;
+
+extern const LibraryStep library_steps[];
 
 // A declaration taken out of a header, with the library's macros expanded. In source order.
 typedef struct LibraryDeclaration {

@@ -11,6 +11,7 @@ from c_text import TextPool, table  # noqa: E402
 
 EMPTY_INDEX = """
 const LibraryDeclaration library_declarations[1];
+const LibraryStep library_steps[1];
 const uint32_t library_references[1];
 const LibraryName library_names[1];
 const uint32_t library_declaration_count, library_group_count, library_name_mask;

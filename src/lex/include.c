@@ -4,8 +4,6 @@
 #include "lex/built_in.h"
 #include "lex/internal.h"
 
-#define BUILT_IN_ROOT "<heddle>/"
-
 // Places are numbered in the order of search: each include path, then the built-in and known
 // headers as one, then each system path.
 typedef struct Found {
@@ -50,7 +48,9 @@ static void load(Preprocessor *pp, Header *header) {
     const EmbeddedHeader *embedded =
         bsearch(header->path + strlen(BUILT_IN_ROOT), embedded_headers, embedded_header_count,
                 sizeof *embedded, compare_embedded);
-    if (embedded) header->contents = (FileContents){embedded_text + embedded->text, embedded->size};
+    if (!embedded) return;
+    header->contents = (FileContents){embedded_text + embedded->text, embedded->size};
+    header->embedded = embedded;
   } else if (!options->read_file ||
              !options->read_file(options->user, header->path, &header->contents)) {
     header->contents.text = NULL;
@@ -127,7 +127,7 @@ static Found find(Preprocessor *pp, Atom delimited, bool is_next) {
   return (Found){NULL, -1};
 }
 
-bool pp_has_include(Preprocessor *pp, Atom name, bool is_next) {
+Header *pp_find_header(Preprocessor *pp, Atom name, bool is_next) {
   return find(pp, name, is_next).header;
 }
 
@@ -196,6 +196,9 @@ void pp_include(Preprocessor *pp, Atom name, bool is_next, Loc loc) {
   // What the device's versions of standard headers include, the host's need not.
   bool in_standard = pp_is_standard_path(VEC_LAST(pp->files).header->path);
   if (found.known >= 0 && !in_standard) pp_note_unopened(pp, found.known);
+  if (header->embedded &&
+      bitset_has(pp->in_prelude, (uint32_t)(header->embedded - embedded_headers)))
+    return;
   if (!header->was_entered && repeats_once_header(pp, header)) header->is_once = true;
   if (!header->is_once && !pp_macro(pp, header->guard)) enter(pp, header, found.next_place, loc);
 }

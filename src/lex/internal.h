@@ -1,6 +1,8 @@
 // The preprocessor's state, shared by its files alone.
 #pragma once
+#include "base/bits.h"
 #include "base/map.h"
+#include "lex/built_in.h"
 #include "lex/lexer.h"
 #include "lex/preprocess.h"
 
@@ -58,6 +60,7 @@ typedef struct Header {
   FileContents contents; // `text` is null if the file does not exist
   Atom guard;            // while this macro is defined, including the file has no effect
   bool is_built_in, is_once, was_entered;
+  const EmbeddedHeader *embedded;
 } Header;
 
 typedef struct OpenFile {
@@ -109,6 +112,7 @@ struct Preprocessor {
   VEC(Conditional) conditionals;
   Map headers; // by the atom of the path
   VEC(Header *) once_headers;
+  BitSet in_prelude; // the embedded headers that were read as part of it
 
   VEC(Macro *) macros; // by the atom of the name
   VEC(Context) contexts;
@@ -150,6 +154,7 @@ void pp_read_all(Preprocessor *pp);
 
 // library.c
 void pp_include_group(Preprocessor *pp, uint32_t group, const char *path);
+void pp_take_steps(Preprocessor *pp, uint32_t first); // of library_steps
 void pp_add_library(Preprocessor *pp); // inserts the declarations that the output mentions
 
 // print.c: whether the two would read as other tokens with no space between them.
@@ -196,7 +201,7 @@ Atom pp_read_header_name(Preprocessor *pp, Loc loc);
 const char *pp_base_name(const char *path);
 bool pp_is_standard_path(const char *path); // of the device's version of a standard header
 void pp_include(Preprocessor *pp, Atom name, bool is_next, Loc loc);
-bool pp_has_include(Preprocessor *pp, Atom name, bool is_next);
+Header *pp_find_header(Preprocessor *pp, Atom name, bool is_next); // or null
 void pp_enter_main_file(Preprocessor *pp);
 void pp_enter_text(Preprocessor *pp, const char *path, const char *text, bool is_built_in);
 void pp_leave_file(Preprocessor *pp);

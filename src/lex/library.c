@@ -74,6 +74,14 @@ void pp_include_group(Preprocessor *pp, uint32_t group, const char *path) {
       define(pp, awaited->name, awaited->declaration);
 }
 
+void pp_take_steps(Preprocessor *pp, uint32_t first) {
+  for (const LibraryStep *step = &library_steps[first]; step->kind != STEP_END; step++) {
+    if (step->kind == STEP_GROUP) pp_include_group(pp, step->index, embedded_text + step->path);
+    if (step->kind == STEP_HEADER) bitset_add(pp->in_prelude, step->index);
+    if (step->kind == STEP_KNOWN_HEADER) pp_note_unopened(pp, step->index);
+  }
+}
+
 static void need(Search *search, uint32_t declaration) {
   uint32_t order = order_of(search->pp, declaration);
   if (!order || library_declarations[declaration].is_macro ||

@@ -36,7 +36,8 @@ embedded_headers = custom_target('embedded_headers',
 
 # The preprocessor, reading the headers as they are written, makes the form that the library holds.
 pack_headers = executable('pack-headers',
-  base_sources, lex_sources, embedded_headers, files('pack/read.c', 'pack/split.c', 'pack/write.c'),
+  base_sources, lex_sources, embedded_headers,
+  files('pack/flatten.c', 'pack/read.c', 'pack/split.c', 'pack/write.c'),
   include_directories: includes,
   dependencies: [xxhash, math],
   override_options: ['optimization=0'])

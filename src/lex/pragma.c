@@ -118,8 +118,7 @@ void pp_pragma(Preprocessor *pp, Lexer *lexer, Loc loc) {
     } else if (name == ATOM_PUSH_MACRO || name == ATOM_POP_MACRO) {
       pragma_macro_stack(pp, operands, name == ATOM_PUSH_MACRO);
     } else if (name == ATOM_DECLARATIONS && pp->file_flags) {
-      uint32_t group = (uint32_t)literal_number(pp->compilation, operands.tokens[0]).integer;
-      pp_include_group(pp, group, VEC_LAST(pp->files).header->path);
+      pp_take_steps(pp, (uint32_t)literal_number(pp->compilation, operands.tokens[0]).integer);
     } else if (pp->options->keeps_pragmas) {
       keep_as_text(pp, &words, loc);
     } else if (name == ATOM_PACK) {

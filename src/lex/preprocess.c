@@ -29,8 +29,8 @@ static void enter_files(Preprocessor *pp) {
   for (uint32_t i = 0; i < options->forced_include_count; i++)
     text_format(&includes, "#include \"%s\"\n", options->forced_includes[i]);
   pp_enter_text(pp, "<command line>", text_string(&includes), false);
-  if (options->prelude)
-    pp_enter_text(pp, "<built in>", arena_format(arena, "#include <%s>\n", options->prelude), true);
+  if (options->reads_prelude)
+    pp_enter_text(pp, "<built in>", "#include <" PRELUDE_NAME ">\n", true);
   for (uint32_t i = 0; i < options->macro_count; i++) put_macro_option(&macros, options->macros[i]);
   pp_enter_text(pp, "<command line>", text_string(&macros), false);
   pp_enter_text(pp, "<built in>", keyword_macros, true);
@@ -86,6 +86,7 @@ void pp_read_all(Preprocessor *pp) {
 Preprocessed preprocess(Compilation *compilation, const PreprocessOptions *options) {
   Arena scratch = compilation_scratch(compilation);
   Preprocessor state = {compilation, options, &scratch}, *pp = &state;
+  pp->in_prelude = bitset_new(&scratch, embedded_header_count);
   pp_define_special_macros(pp);
   enter_files(pp);
   VEC_RESERVE(&compilation->arena, pp->output.tokens, 1 << 14);

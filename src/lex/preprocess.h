@@ -36,7 +36,7 @@ typedef struct PreprocessOptions {
   const MacroOption *macros;
   uint32_t macro_count;
 
-  const char *prelude; // a built-in header to include first, or null
+  bool reads_prelude; // what nvcc provides unasked
   const char *const *forced_includes;
   uint32_t forced_include_count;
 

@@ -68,7 +68,7 @@ static bool has_include(Preprocessor *pp, Token name, bool is_next) {
   expect(pp, pp_next_unexpanded(pp), TOKEN_LPAREN, name);
   Atom header = pp_read_header_name(pp, name.loc);
   expect(pp, pp_next_unexpanded(pp), TOKEN_RPAREN, name);
-  return pp_has_include(pp, header, is_next);
+  return pp_find_header(pp, header, is_next) != NULL;
 }
 
 static unsigned has_feature(Preprocessor *pp, Token name) {

@@ -77,13 +77,13 @@ int main(int argc, char **argv) {
               .forced_includes = forced,
               .keeps_pragmas = true}};
   PreprocessOptions *options = &job.options;
-  for (int flag; (flag = getopt(argc, argv, "I:S:D:U:i:p:s:PtMHW")) != -1;) switch (flag) {
+  for (int flag; (flag = getopt(argc, argv, "I:S:D:U:i:ps:PtMHW")) != -1;) switch (flag) {
     case 'I': include_paths[options->include_path_count++] = optarg; break;
     case 'S': system_paths[options->system_path_count++] = optarg; break;
     case 'D':
     case 'U': macros[options->macro_count++] = (MacroOption){optarg, flag == 'U'}; break;
     case 'i': forced[options->forced_include_count++] = optarg; break;
-    case 'p': options->prelude = optarg; break;
+    case 'p': options->reads_prelude = true; break;
     case 's': options->standard = (unsigned)strtoul(optarg, NULL, 10); break;
     case 'P': job.omits_markers = true; break;
     case 't': options->keeps_pragmas = false; break;

@@ -102,7 +102,7 @@ def test_macros_of_unopened_headers(preprocess):
     assert "main.cu:2:8: error: cannot tell whether <fcntl.h> defines 'O_RDONLY'" in error
 
 
-DEVICE = ["-t", "-pheddle/prelude.h", "-D__CUDACC__", "-D__CUDA_ARCH__=900"]
+DEVICE = ["-t", "-p", "-D__CUDACC__", "-D__CUDA_ARCH__=900"]
 
 
 @pytest.mark.parametrize("header", ["stddef.h", "stdint.h", "vector"])
@@ -124,6 +124,11 @@ def test_unused_library_costs_no_tokens(preprocess):
     names = ["algorithm", "complex", "iostream", "tuple", "vector", "cuda_runtime.h"]
     left = preprocess("".join(f"#include <{name}>\n" for name in names), *DEVICE)
     assert "(" not in left and len(left.split()) < 500
+
+
+def test_headers_written_into_the_prelude_count_as_included(preprocess):
+    again = "#include <cmath>\n#include <utility>\n#include <cuda_runtime.h>\n"
+    assert preprocess(again + "std::move", *DEVICE) == preprocess("std::move", *DEVICE)
 
 
 def test_mentioned_declarations_are_read(preprocess):

@@ -7,6 +7,7 @@ typedef struct Branch {
   Certainty taken;   // this branch, given that the conditional is reached
   Certainty earlier; // one of those before it
   uint32_t file_depth;
+  bool is_kept; // a branch so far was uncertain, so the conditional is left for compile time
 } Branch;
 
 typedef struct Reader {
@@ -15,11 +16,14 @@ typedef struct Reader {
   VEC(Branch) branches;
 } Reader;
 
-static PackedHeader *header_at(const Packer *packer, Loc loc) {
-  const char *text = source_file(packer->compilation, loc)->text;
+static PackedHeader *header_with(const Packer *packer, const char *text) {
   for (uint32_t i = 0; i < embedded_header_count; i++)
     if (text == embedded_text + embedded_headers[i].text) return &packer->headers[i];
   return NULL;
+}
+
+static PackedHeader *header_at(const Packer *packer, Loc loc) {
+  return header_with(packer, source_file(packer->compilation, loc)->text);
 }
 
 // Given that the current header is included.
@@ -53,24 +57,34 @@ static Certainty evaluate(Reader *reader, const Tokens *words) {
   return known != 1 || !tests ? PERHAPS : negates ? CERTAINLY_NOT : CERTAINLY;
 }
 
-// Returns false if the directive is no part of a conditional.
-static bool follow_conditional(Reader *reader, const Tokens *words) {
-  Atom directive = words->items[0].atom;
-  if (directive == ATOM_IF || directive == ATOM_IFDEF || directive == ATOM_IFNDEF) {
-    VEC_PUSH(reader->pp.arena, reader->branches,
-             {evaluate(reader, words), CERTAINLY_NOT, reader->pp.files.count});
-    return true;
+static bool opens_conditional(Atom directive) {
+  return directive == ATOM_IF || directive == ATOM_IFDEF || directive == ATOM_IFNDEF;
+}
+
+static bool is_conditional_directive(Atom directive) {
+  return opens_conditional(directive) || directive == ATOM_ELIF || directive == ATOM_ELSE ||
+         directive == ATOM_ENDIF;
+}
+
+// Returns whether the directive is left for compile time. The first that is becomes an #if.
+static bool follow_conditional(Reader *reader, Tokens *words) {
+  Atom *directive = &words->items[0].atom;
+  Branch branch = {.file_depth = reader->pp.files.count};
+  if (!opens_conditional(*directive)) {
+    if (!reader->branches.count)
+      diag_fatal(reader->pp.compilation, words->items[0].loc, "there is no #if for this");
+    branch = VEC_POP(reader->branches);
   }
-  if (directive != ATOM_ELIF && directive != ATOM_ELSE && directive != ATOM_ENDIF) return false;
-  if (!reader->branches.count)
-    diag_fatal(reader->pp.compilation, words->items[0].loc, "there is no #if for this");
-  Branch branch = VEC_POP(reader->branches);
-  if (directive == ATOM_ENDIF) return true;
-  if (branch.taken > branch.earlier) branch.earlier = branch.taken;
+  if (*directive == ATOM_ENDIF) return branch.is_kept;
+  branch.earlier = MAX_OF(branch.earlier, branch.taken);
   branch.taken = evaluate(reader, words);
   if (branch.taken > CERTAINLY - branch.earlier) branch.taken = CERTAINLY - branch.earlier;
+  if (!branch.is_kept && branch.taken == PERHAPS && certainty_here(reader) != CERTAINLY_NOT) {
+    if (*directive == ATOM_ELIF) *directive = ATOM_IF;
+    branch.is_kept = true;
+  }
   VEC_PUSH(reader->pp.arena, reader->branches, branch);
-  return true;
+  return branch.is_kept;
 }
 
 static void keep_directive(Reader *reader, PackedHeader *header, Token hash, const Tokens *words) {
@@ -91,8 +105,18 @@ static bool acts_now(Reader *reader, PackedHeader *header, const Tokens *words) 
   if (directive == ATOM_INCLUDE) {
     Lexer ahead = pp->lexer;
     lexer_next(&ahead);
-    Atom included = lexer_header_name(&ahead);
-    return included && pp_has_include(pp, included, false);
+    Atom delimited = lexer_header_name(&ahead);
+    const Header *found = delimited ? pp_find_header(pp, delimited, false) : NULL;
+    Inclusion inclusion = {NULL, -1};
+    if (found && certainty_here(reader) == CERTAINLY) {
+      const char *spelling = atom_text(pp->compilation, delimited);
+      inclusion.header = header_with(reader->packer, found->contents.text);
+      if (!pp_is_standard_path(VEC_LAST(pp->files).header->path))
+        inclusion.known =
+            pp_known_header(arena_string(pp->arena, spelling + 1, strlen(spelling) - 2));
+    }
+    VEC_PUSH(pp->arena, header->inclusions, inclusion);
+    return found;
   }
   if (directive == ATOM_PRAGMA) {
     if (name == ATOM_PACK || name == ATOM_PUSH_MACRO)
@@ -125,10 +149,12 @@ static bool observe(Preprocessor *pp, Token hash) {
     after.in_directive = false;
     if (words.count) {
       hash.loc = words.items[0].loc;
-      bool is_conditional = follow_conditional(reader, &words);
-      bool is_live = !is_conditional && certainty_here(reader) != CERTAINLY_NOT;
-      if (is_conditional || is_live) keep_directive(reader, header, hash, &words);
-      if (is_live && acts_now(reader, header, &words)) return false;
+      bool is_conditional = is_conditional_directive(words.items[0].atom);
+      if (is_conditional ? follow_conditional(reader, &words)
+                         : certainty_here(reader) != CERTAINLY_NOT) {
+        keep_directive(reader, header, hash, &words);
+        if (!is_conditional && acts_now(reader, header, &words)) return false;
+      }
     }
     pp->lexer = after;
   } while (certainty_here(reader) == CERTAINLY_NOT && lexer_skip_to_directive(&pp->lexer));
@@ -140,12 +166,13 @@ void pack_read(Packer *packer) {
   PreprocessOptions options = {.path = "<headers>", .keeps_pragmas = true};
   Reader reader = {{compilation, &options, packer->arena, .observer = observe}, packer};
   Text includes = {.arena = packer->arena};
-  text_put(&includes, "#include <heddle/prelude.h>\n"); // whose macros the others may rely on
+  text_put(&includes, "#include <" PRELUDE_NAME ">\n"); // whose macros the others may rely on
   for (uint32_t i = 0; i < embedded_header_count; i++) {
     packer->headers[i].written = &embedded_headers[i];
     if (strstr(embedded_text + embedded_headers[i].text, "#pragma once"))
       text_format(&includes, "#include <%s>\n", embedded_text + embedded_headers[i].name);
   }
+  reader.pp.in_prelude = bitset_new(packer->arena, embedded_header_count);
   pp_define_special_macros(&reader.pp);
   pp_enter_text(&reader.pp, options.path, text_string(&includes), true);
   for (Token token; (token = pp_next(&reader.pp)).kind != TOKEN_END;) {

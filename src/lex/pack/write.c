@@ -7,9 +7,10 @@ typedef VEC(uint32_t) Indices;
 
 typedef struct Writer {
   Packer packer;
-  Text pool;                  // embedded_text
-  Text headers, declarations; // the rows of those tables
-  uint32_t declaration_count, group_count;
+  Text pool;                         // embedded_text
+  Text headers, declarations, steps; // the rows of those tables
+  uint32_t declaration_count, step_count;
+  Indices group_paths; // offsets in the pool
   Atoms names;
   Map references; // from a name to its Indices
   Text scratch;
@@ -29,7 +30,7 @@ static uint32_t line_of(Writer *writer, Token token) {
 
 static void put_token(Writer *writer, Lines *lines, Token token) {
   Compilation *compilation = writer->packer.compilation;
-  uint32_t line = line_of(writer, token);
+  uint32_t line = token.loc ? line_of(writer, token) : 0;
   bool breaks =
       lines->previous.kind == TOKEN_PRAGMA || (token.kind == TOKEN_PRAGMA && lines->text.length);
   if (breaks && line <= lines->line) line = lines->line + 1;
@@ -53,7 +54,7 @@ static void add_entry(Writer *writer, const char *text, uint32_t line, bool is_m
   Arena *arena = writer->packer.arena;
   uint32_t index = writer->declaration_count++;
   text_format(&writer->declarations, "{%u, %u, %u, %d},\n", add_text(writer, text), line,
-              writer->group_count - 1, is_macro);
+              writer->group_paths.count - 1, is_macro);
   for (const Atom *name = names; name < names + name_count; name++) {
     Indices *indices = map_get_pointer(&writer->references, *name);
     if (!indices) {
@@ -83,28 +84,25 @@ static const char *add_macro(Writer *writer, const char *directive, uint32_t lin
   return text + length + (text[length] != 0);
 }
 
-// What is left of a header once its macros and named declarations are taken out.
-static const char *pack_header(Writer *writer, const PackedHeader *header) {
-  Lines lines = {{writer->packer.arena}, 1};
+// Takes the header's macros and named declarations out, in groups.
+static void make_skeleton(Writer *writer, PackedHeader *header) {
+  Arena *arena = writer->packer.arena;
   const Declaration *next = header->declarations.items, *last = next + header->declarations.count;
-  bool in_group = false;
+  uint32_t path = add_text(
+      writer, arena_format(arena, BUILT_IN_ROOT "%s", embedded_text + header->written->name));
   for (const Token *token = header->tokens.items;
        token < header->tokens.items + header->tokens.count;) {
     const Declaration *declaration = next < last && next->begin == token ? next++ : NULL;
     bool is_macro = token->kind == TOKEN_PRAGMA && token->packing == ATOM_DEFINE;
     if (!is_macro && (!declaration || !declaration->names.count)) {
-      put_token(writer, &lines, *token++);
-      in_group = false;
+      VEC_PUSH(arena, header->skeleton, *token++);
       continue;
     }
-    if (!in_group) {
-      const char *marker =
-          arena_format(writer->packer.arena, "#pragma declarations %u", writer->group_count++);
-      put_token(writer, &lines,
-                (Token){TOKEN_PRAGMA, .atom = atom_of(writer->packer.compilation, marker),
-                        .loc = token->loc});
+    if (!header->skeleton.count || VEC_LAST(header->skeleton).kind != PACK_STEP) {
+      VEC_PUSH(arena, header->skeleton,
+               {PACK_STEP, 0, STEP_GROUP, writer->group_paths.count, token->loc});
+      VEC_PUSH(arena, writer->group_paths, path);
     }
-    in_group = true;
     if (is_macro)
       add_macro(writer, atom_text(writer->packer.compilation, token->atom),
                 line_of(writer, *token));
@@ -112,8 +110,45 @@ static const char *pack_header(Writer *writer, const PackedHeader *header) {
       add_declaration(writer, declaration);
     token = is_macro ? token + 1 : declaration->end;
   }
+}
+
+static void add_step(Writer *writer, StepKind kind, uint32_t index) {
+  text_format(&writer->steps, "{%d, %u, %u},\n", kind, index,
+              kind == STEP_GROUP ? writer->group_paths.items[index] : 0);
+  writer->step_count++;
+}
+
+static const char *skeleton_text(Writer *writer, Tokens skeleton, bool keeps_lines) {
+  Lines lines = {{writer->packer.arena}, 1};
+  for (uint32_t at = 0; at < skeleton.count;) {
+    Token token = skeleton.items[at];
+    if (!keeps_lines) token.loc = 0;
+    if (token.kind == PACK_STEP) {
+      const char *pragma =
+          arena_format(writer->packer.arena, "#pragma declarations %u", writer->step_count);
+      token = (Token){TOKEN_PRAGMA, .atom = atom_of(writer->packer.compilation, pragma), token.loc};
+      for (; at < skeleton.count && skeleton.items[at].kind == PACK_STEP; at++)
+        add_step(writer, skeleton.items[at].packing, skeleton.items[at].atom);
+      add_step(writer, STEP_END, 0);
+    } else {
+      at++;
+    }
+    put_token(writer, &lines, token);
+  }
   text_char(&lines.text, '\n');
   return text_string(&lines.text);
+}
+
+static const char *packed_text(Writer *writer, const PackedHeader *header) {
+  const char *name = embedded_text + header->written->name;
+  if (!strcmp(name, PRELUDE_NAME))
+    return skeleton_text(writer, pack_flatten(&writer->packer, header), false);
+  if (pack_has_skeleton(header)) return skeleton_text(writer, header->skeleton, true);
+  if (header->is_once)
+    diag_warning(writer->packer.compilation, 0,
+                 "<%s> is read whole by every compile that includes it: %s", name,
+                 header->obstacle);
+  return embedded_text + header->written->text;
 }
 
 static void write_index(Writer *writer, Text *out) {
@@ -144,41 +179,39 @@ static void pack(Compilation *compilation, void *user) {
   Arena *arena = &compilation->arena;
   writer->packer =
       (Packer){compilation, arena, ARENA_ARRAY(arena, PackedHeader, embedded_header_count)};
-  Text out = writer->pool = writer->headers = writer->declarations = writer->scratch =
-      (Text){arena};
+  Text out = writer->pool = writer->headers = writer->declarations = writer->steps =
+      writer->scratch = (Text){arena};
   pack_read(&writer->packer);
   compilation_stop_on_errors(compilation);
   pack_split(&writer->packer);
-  while (writer->group_count < PREDEFINED_GROUP_COUNT)
-    for (const char *text = host_text + host_predefined[writer->group_count++]; *text;)
+  for (uint32_t group = 0; group < PREDEFINED_GROUP_COUNT; group++) {
+    VEC_PUSH(arena, writer->group_paths, 0);
+    for (const char *text = host_text + host_predefined[group]; *text;)
       text = add_macro(writer, text, 1);
-  const char **texts = ARENA_ARRAY(arena, const char *, embedded_header_count);
-  uint32_t *names = ARENA_ARRAY(arena, uint32_t, embedded_header_count);
-  for (uint32_t i = 0; i < embedded_header_count; i++) {
-    const PackedHeader *header = &writer->packer.headers[i];
-    const char *name = embedded_text + header->written->name;
-    if (header->is_once && header->obstacle)
-      diag_warning(compilation, 0, "<%s> is read whole by every compile that includes it: %s", name,
-                   header->obstacle);
-    texts[i] = header->is_once && !header->obstacle ? pack_header(writer, header)
-                                                    : embedded_text + header->written->text;
   }
-  // What every compile reads lies together, on few pages.
+  PackedHeader *headers = writer->packer.headers;
+  for (uint32_t i = 0; i < embedded_header_count; i++)
+    if (pack_has_skeleton(&headers[i])) make_skeleton(writer, &headers[i]);
+  // The names lie together, so that a search among them touches few pages.
+  uint32_t *names = ARENA_ARRAY(arena, uint32_t, embedded_header_count);
   for (uint32_t i = 0; i < embedded_header_count; i++)
     names[i] = add_text(writer, embedded_text + embedded_headers[i].name);
-  for (uint32_t i = 0; i < embedded_header_count; i++)
-    text_format(&writer->headers, "{%u, %u, %zu},\n", names[i], add_text(writer, texts[i]),
-                strlen(texts[i]));
+  for (uint32_t i = 0; i < embedded_header_count; i++) {
+    const char *text = packed_text(writer, &headers[i]);
+    text_format(&writer->headers, "{%u, %u, %zu},\n", names[i], add_text(writer, text),
+                strlen(text));
+  }
   text_put(&out, "#include \"lex/built_in.h\"\n");
   write_index(writer, &out);
   text_format(&out, "const EmbeddedHeader embedded_headers[] = {\n%s};\n",
               text_string(&writer->headers));
+  text_format(&out, "const LibraryStep library_steps[] = {\n%s};\n", text_string(&writer->steps));
   text_format(&out, "const LibraryDeclaration library_declarations[] = {\n%s};\n",
               text_string(&writer->declarations));
   text_format(&out,
               "const uint32_t embedded_header_count = %u, library_declaration_count = %u, "
               "library_group_count = %u;\n",
-              embedded_header_count, writer->declaration_count, writer->group_count);
+              embedded_header_count, writer->declaration_count, writer->group_paths.count);
   text_put(&out, "const char embedded_text[] =\n");
   for (uint32_t at = 0, length; at < writer->pool.length; at += length) {
     length = (uint32_t)strlen(writer->pool.data + at) + 1;
