@@ -3,7 +3,9 @@ library_sources += files(
   'device_tokens.c',
   'embed.c',
   'lambda.c',
-  'scope.c',
+  'prune.c',
   'reader.c',
   'rewrite.c',
+  'scope.c',
+  'text.c',
 )

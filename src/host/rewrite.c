@@ -1,108 +1,11 @@
 // Turns the host compiler's preprocessed text into plain C++: a kernel becomes a stub, a launch a
 // call, and a device function's body a trap. Every other token keeps its line and column.
-#include <stdlib.h>
-
 #include "host/host.h"
 #include "host/lambda.h"
-#include "lex/lexer.h"
+#include "host/text.h"
 #include "rt/cudart/unit.h"
 
 #define KIND(at) reader_kind(reader, at)
-
-// ---- Text to tokens and back ----
-
-typedef struct Directive {
-  uint32_t offset, length;
-  enum { KEEP_ALWAYS, KEEP_WITH_CODE, KEEP_NEVER } keep;
-} Directive;
-
-typedef VEC(Directive) Directives;
-
-static bool begins(const char *text, const char *prefix) {
-  return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
-static Directive read_directive(Compilation *compilation, Lexer *lexer, Token hash) {
-  const char *text = lexer->cursor - 1, *end = strchrnul(text, '\n');
-  Directive directive = {(uint32_t)(text - lexer->text), (uint32_t)(end - text)};
-  lexer->cursor = end;
-  char *after_number;
-  uint32_t line = (uint32_t)strtoul(text + 1, &after_number, 10);
-  if (after_number != text + 1 && after_number + 2 < end) {
-    const char *path = after_number + 2, *quote = memrchr(path, '"', (size_t)(end - path));
-    if (quote)
-      source_mark_line(compilation, hash.loc, line,
-                       arena_string(&compilation->arena, path, (size_t)(quote - path)));
-  } else if (begins(text, "#pragma unroll") || begins(text, "#pragma nounroll") ||
-             begins(text, "#pragma nv_") || begins(text, "#pragma hd_warning")) {
-    directive.keep = KEEP_NEVER;
-  } else if (!strstr(arena_string(&compilation->arena, text, directive.length), " diagnostic ")) {
-    directive.keep = KEEP_WITH_CODE;
-  }
-  return directive;
-}
-
-static Tokens read_tokens(Compilation *compilation, const SourceFile *file, bool cxx20,
-                          Directives *directives) {
-  Lexer lexer = lexer_start(compilation, file, cxx20);
-  Tokens tokens = {0};
-  VEC_RESERVE(&compilation->arena, tokens, file->size / 4 + 1);
-  for (;;) {
-    Token token = lexer_next(&lexer);
-    if (token.kind == TOKEN_HASH && token.flags & TOKEN_STARTS_LINE)
-      VEC_PUSH(&compilation->arena, *directives, read_directive(compilation, &lexer, token));
-    else
-      reader_push_token(&compilation->arena, &tokens, token);
-    if (token.kind == TOKEN_END) return tokens;
-  }
-}
-
-typedef struct Printer {
-  const char *text;
-  uint32_t offset; // how much of the text has been passed
-  const Directive *directive, *directives_end;
-  Text *out;
-} Printer;
-
-// Prints the lines and directives up to `end`, with blanks where tokens have been removed.
-static void print_gap(Printer *printer, uint32_t end) {
-  uint32_t blanks = 0;
-  bool removed = false;
-  while (printer->offset < end) {
-    const Directive *directive = printer->directive;
-    if (directive != printer->directives_end && directive->offset == printer->offset) {
-      Text *out = printer->out;
-      if (directive->keep == KEEP_ALWAYS || (directive->keep == KEEP_WITH_CODE && !removed))
-        text_append(out, printer->text + directive->offset, directive->length);
-      printer->offset += directive->length;
-      printer->directive++;
-      continue;
-    }
-    char c = printer->text[printer->offset++];
-    removed |= c != ' ' && c != '\n';
-    blanks = c == '\n' ? 0 : blanks + 1;
-    if (c == '\n') text_char(printer->out, c);
-  }
-  memset(text_extend(printer->out, blanks), ' ', blanks);
-}
-
-static void print_tokens(Compilation *compilation, const SourceFile *file, const Tokens *tokens,
-                         const Directives *directives, Text *out) {
-  Printer printer = {file->text, 0, directives->items, directives->items + directives->count, out};
-  VEC_EACH (token, *tokens) {
-    bool added = token->flags & HOST_TOKEN_ADDED;
-    uint32_t length = atom_length(compilation, token->atom), offset = token->loc - file->first;
-    if (!added || token->flags & HOST_TOKEN_ANCHORED) print_gap(&printer, offset);
-    if (!added) {
-      printer.offset = offset + length;
-    } else if (token == tokens->items || !(token[-1].flags & TOKEN_GLUED)) {
-      text_char(out, ' ');
-    }
-    text_append(out, atom_text(compilation, token->atom), length);
-    if (added && !(token->flags & TOKEN_GLUED) && !(token[1].flags & HOST_TOKEN_ADDED))
-      text_char(out, ' ');
-  }
-}
 
 // ---- Launches ----
 
@@ -304,7 +207,7 @@ static void qualify_hidden_template(Reader *reader, At keyword) {
   for (At at = keyword; at--;) {
     if (reader->tokens[at].atom != name || KIND(at - 2) != TOKEN_GREATER) continue;
     const char *path = namespace_path(reader, at, true);
-    if (!path || !begins(around, path)) continue;
+    if (!path || strncmp(around, path, strlen(path)) != 0) continue;
     reader_write(reader, reader_replace(reader, used, used), "::%s", path);
     return;
   }
@@ -355,15 +258,16 @@ static void start_reader(Reader *reader, Compilation *compilation, const Tokens 
 }
 
 void host_rewrite(Compilation *compilation, SourceFile *preprocessed, bool cxx20, Text *out) {
-  Directives directives = {0};
-  Tokens tokens = read_tokens(compilation, preprocessed, cxx20, &directives);
+  HostText text = host_read_text(compilation, preprocessed, cxx20);
   Reader reader;
+  start_reader(&reader, compilation, &text.tokens);
+  Tokens tokens = host_prune_toolkit(&reader, &text);
   start_reader(&reader, compilation, &tokens);
   if (host_hoist_lambdas(&reader, true, &tokens)) start_reader(&reader, compilation, &tokens);
   Text marks = {.arena = &compilation->arena};
   rewrite_tokens(&reader, &marks);
   tokens = reader_apply(&reader);
-  print_tokens(compilation, preprocessed, &tokens, &directives, out);
+  host_print_text(compilation, &text, &tokens, out);
   text_put(out, registration);
   text_put(out, text_string(&marks));
 }

@@ -16,6 +16,8 @@ int pp_known_header(const char *name) {
   return header ? (int)(header - known_headers) : -1;
 }
 
+bool preprocess_is_known_header(const char *name) { return pp_known_header(name) >= 0; }
+
 void pp_note_unopened(Preprocessor *pp, int header) {
   VEC_EACH (earlier, pp->unopened)
     if (*earlier == header) return;

@@ -12,7 +12,7 @@ typedef struct Found {
   uint32_t next_place;
 } Found;
 
-const char *pp_base_name(const char *path) {
+const char *preprocess_base_name(const char *path) {
   const char *slash = strrchr(path, '/');
   return slash ? slash + 1 : path;
 }
@@ -107,7 +107,7 @@ static Found find(Preprocessor *pp, Atom delimited, bool is_next) {
   if (*name == '/') return (Found){find_in(pp, "", 0, name), -1};
   if (*spelling == '"' && !is_next) {
     const char *path = current->header->path;
-    Header *header = find_in(pp, path, (size_t)(pp_base_name(path) - path), name);
+    Header *header = find_in(pp, path, (size_t)(preprocess_base_name(path) - path), name);
     if (header) return (Found){header, -1, current->next_place};
   }
   uint32_t built_in_place = options->include_path_count;
@@ -182,7 +182,7 @@ static void enter(Preprocessor *pp, Header *header, uint32_t next_place, Loc fro
 static bool repeats_once_header(const Preprocessor *pp, const Header *header) {
   VEC_EACH (once, pp->once_headers)
     if ((*once)->contents.size == header->contents.size &&
-        !strcmp(pp_base_name((*once)->path), pp_base_name(header->path)) &&
+        !strcmp(preprocess_base_name((*once)->path), preprocess_base_name(header->path)) &&
         !memcmp((*once)->contents.text, header->contents.text, header->contents.size))
       return true;
   return false;

@@ -198,7 +198,6 @@ bool pp_pragma_from_macro(Preprocessor *pp, Token hash); // false if no `pragma`
 
 // include.c. A header's name keeps its delimiters.
 Atom pp_read_header_name(Preprocessor *pp, Loc loc);
-const char *pp_base_name(const char *path);
 bool pp_is_standard_path(const char *path); // of the device's version of a standard header
 void pp_include(Preprocessor *pp, Atom name, bool is_next, Loc loc);
 Header *pp_find_header(Preprocessor *pp, Atom name, bool is_next); // or null

@@ -60,6 +60,11 @@ Preprocessed preprocess(Compilation *compilation, const PreprocessOptions *optio
 // Appends the tokens as source text, as -E does.
 void preprocess_print(Compilation *compilation, const Tokens *tokens, bool line_markers, Text *out);
 
+const char *preprocess_base_name(const char *path);
+
+// Whether this is the name of a C, C++ or POSIX header.
+bool preprocess_is_known_header(const char *name);
+
 // The names that built-in headers declare, for spelling suggestions. Start with `*cursor` zero;
 // null follows the last.
 const char *preprocess_library_name(uint32_t *cursor);

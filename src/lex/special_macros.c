@@ -94,7 +94,8 @@ Token pp_special_value(Preprocessor *pp, const Macro *macro, Token name) {
   switch (macro->kind) {
   case MACRO_FILE: return pp_string_token(pp, source_position(pp->compilation, loc).path, loc);
   case MACRO_FILE_NAME:
-    return pp_string_token(pp, pp_base_name(source_position(pp->compilation, loc).path), loc);
+    return pp_string_token(pp, preprocess_base_name(source_position(pp->compilation, loc).path),
+                           loc);
   case MACRO_BASE_FILE: return pp_string_token(pp, options->path, loc);
   case MACRO_LINE: return number_token(pp, source_position(pp->compilation, loc).line, loc);
   case MACRO_COUNTER: return number_token(pp, pp->counter++, loc);

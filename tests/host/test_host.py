@@ -25,6 +25,14 @@ def test_ptx_holds_the_instances_that_host_code_uses(tmp_path):
     assert sorted(re.findall(r"\.entry (\w+)", ptx)) == ["_Z1kIfEvPT_", "_Z1kIiEvPT_"]
 
 
+def test_host_half_holds_only_the_toolkit_functions_that_are_reached(tmp_path):
+    (tmp_path / "k.cu").write_text("#include <vector>\nvoid f(int *p) { cudaMalloc(&p, 4); }\n")
+    text = run(HEDDLE, "-cuda", "k.cu", "-o", "-", cwd=tmp_path).stdout
+    assert "cudaMalloc(T **" in text and "cudaMalloc(void **" in text and "class vector" in text
+    assert "cudaMemset(" not in text and "atomicAdd" not in text
+    assert text.count("visibility push(default)") == text.count("visibility pop")
+
+
 def test_constrained_kernels(tmp_path):
     (tmp_path / "k.cu").write_text(
         "template <class T> requires requires(T t) { t + 1; } __global__ void a(T) {}\n"

@@ -1,6 +1,7 @@
 """CPU time and peak memory of compiling."""
 
 import pathlib
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -107,24 +108,48 @@ def amd(bench: Bench) -> None:
     table("Source to a gfx942 code object (measured)", columns, rows())
 
 
+def fold_system_headers(preprocessed: str) -> str:
+    """The text with each system header's contents replaced by the #include that brings them."""
+    lines, depth = [], 0
+    for line in preprocessed.splitlines():
+        marker = re.fullmatch(r'# \d+ "(.*)"((?: \d)*)', line)
+        flags = marker[2].split() if marker else []
+        if marker and not depth and "1" in flags and marker[1].startswith("/usr/include/"):
+            lines.append(f'#include "{marker[1]}"')
+            depth = 1
+        elif depth:
+            depth += ("1" in flags) - ("2" in flags)
+        elif not marker:
+            lines.append(line)
+    return "\n".join(lines)
+
+
 def whole_program(bench: Bench) -> None:
-    """The peer is the host compiler, from source, on a file whose CUDA has been rewritten away."""
+    """The peer is the host compiler, on the file with its CUDA rewritten away."""
     output, half = bench.folder / "out.o", bench.folder / "half.cpp"
+
+    def host() -> float:
+        command = ["g++", "-std=c++17", "-w", "-c"]
+        return bench.usage(*command, half, "-o", output, runs=PEER_RUNS).milliseconds
 
     def rows() -> Rows:
         for kernel in bench.kernels:
             flags = ["-arch=sm_90", "-std=c++17", str(kernel)]
-            own = bench.usage(HEDDLE, *flags, "-c", "-o", output, runs=PEER_RUNS)
+            own = bench.usage(HEDDLE, *flags, "-c", "-o", output, runs=PEER_RUNS).milliseconds
             run(HEDDLE, *flags, "-cuda", "-o", half)
-            host = bench.usage("g++", "-std=c++17", "-w", "-c", half, "-o", output, runs=PEER_RUNS)
-            yield [
-                kernel.stem,
-                own.milliseconds,
-                host.milliseconds,
-                own.milliseconds / host.milliseconds,
-            ]
+            preprocessed = host()
+            half.write_text(fold_system_headers(half.read_text()))
+            source = host()
+            yield [kernel.stem, own, source, preprocessed, own / source, own / preprocessed]
 
-    columns = ["Kernel", "heddle -c ms", "g++ -c of the preprocessed host half ms", "Heddle / g++"]
+    columns = [
+        "Kernel",
+        "heddle -c ms",
+        "g++ -c of the host half ms",
+        "the same, preprocessed beforehand ms",
+        "Heddle / g++",
+        "Heddle / preprocessed",
+    ]
     table("A whole program to an object (measured)", columns, rows())
 
 
