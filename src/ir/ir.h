@@ -238,6 +238,10 @@ void ir_remove(IrFunction *fn, IrRef ref);
 // Deletes an instruction, and makes all its uses see `with`, in constant time.
 void ir_replace(IrFunction *fn, IrRef ref, IrRef with);
 
+// Renumbers the values densely, in the order of the code. Returns the new number of each old one,
+// or 0. All pointers to instructions then mean others.
+IrRef *ir_compact(IrFunction *fn, Arena *scratch);
+
 IrRef ir_first_non_phi(const IrFunction *fn, IrBlockId block);
 
 // ---- Changing the graph. Each of these keeps the phis in step. ----

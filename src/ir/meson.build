@@ -1,5 +1,6 @@
 ir_sources = files(
   'build.c',
+  'compact.c',
   'dominators.c',
   'eval.c',
   'eval_float.c',

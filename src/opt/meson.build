@@ -2,6 +2,7 @@ library_sources += files(
   'address.c',
   'alias.c',
   'booleans.c',
+  'compact.c',
   'conditions.c',
   'context.c',
   'contract.c',

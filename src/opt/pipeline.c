@@ -26,6 +26,7 @@ typedef struct Pipeline {
   OptCallee *callees;
   VEC(IrFunction *) order; // those with bodies, callees first
   uint32_t runs;
+  uint32_t compact_count; // the function's values when it was last compacted
   // A pass need not run again until another has changed the function.
   uint32_t version, version_after[OPT_PASS_COUNT];
 } Pipeline;
@@ -70,12 +71,16 @@ static bool run(Pipeline *p, OptPassId pass) {
 
 // ---- The order of the passes ----
 
-enum { MAX_ROUNDS = 12 };
+enum { MAX_ROUNDS = 12, CACHED_VALUES = 16384 };
 
 static void clean_up(Pipeline *p) {
   run(p, OPT_SIMPLIFY);
   run(p, OPT_DEAD);
   run(p, OPT_GRAPH);
+  IrFunction *fn = p->opt.fn;
+  if (fn->value_count < CACHED_VALUES + p->compact_count + p->compact_count / 4) return;
+  run_always(p, OPT_COMPACT);
+  p->compact_count = fn->value_count;
 }
 
 // Constant offsets, once folded, free more objects to be split.
@@ -213,6 +218,7 @@ static void enter(Pipeline *p, IrFunction *fn) {
   arena_clear(&p->opt.function_arena);
   p->opt.settled.count = 0;
   p->opt.fn = fn;
+  p->compact_count = 0;
   p->version++;
 }
 

@@ -25,7 +25,8 @@ typedef struct OptSimplifier {
   OptFacts facts;
   VEC(OptValueNotes) notes; // by value
   VEC(OptCondition) conditions;
-  IrRef *numbered; // a hash table of the pure instructions so far
+  IrRef *numbered;        // a hash table of the pure instructions so far
+  uint8_t *numbered_tags; // part of each one's hash, or 0 if free; most probes read no more
   uint32_t numbered_mask, numbered_room;
   uint32_t depth;
   bool changed;

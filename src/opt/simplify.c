@@ -24,16 +24,19 @@ static void replace(OptSimplifier *s, IrRef ref, IrRef with) {
 static IrRef find_equal(OptSimplifier *s, IrRef ref, uint32_t hash) {
   const IrInst *inst = ir_inst(s->fn, ref);
   for (uint32_t slot = hash;; slot++) {
+    uint8_t *tag = &s->numbered_tags[slot & s->numbered_mask], wanted = (uint8_t)(hash >> 24 | 1);
+    if (*tag && *tag != wanted) continue;
     IrRef *entry = &s->numbered[slot & s->numbered_mask];
-    IrInst *earlier = ir_inst(s->fn, *entry);
-    if (*entry && (earlier->op != inst->op || !opt_computes_the_same(earlier, inst))) continue;
-    if (*entry && *entry != ref && ir_dominates(s->dominators, earlier->block, inst->block)) {
+    IrInst *earlier = *tag ? ir_inst(s->fn, *entry) : NULL;
+    if (earlier && (earlier->op != inst->op || !opt_computes_the_same(earlier, inst))) continue;
+    if (earlier && *entry != ref && ir_dominates(s->dominators, earlier->block, inst->block)) {
       if (earlier->flags & ~inst->flags) opt_forget_facts(&s->facts);
       earlier->flags &= inst->flags;
       return *entry;
     }
-    if (!*entry && !s->numbered_room) return 0;
-    s->numbered_room -= !*entry;
+    if (!earlier && !s->numbered_room) return 0;
+    s->numbered_room -= !earlier;
+    *tag = wanted;
     *entry = ref;
     return 0;
   }
@@ -215,7 +218,8 @@ OptSimplifier opt_simplifier(Opt *opt) {
       size++;
     }
   size = 4u << floor_log2(size);
-  s.numbered = ARENA_ARRAY(opt->scratch, IrRef, size);
+  s.numbered = arena_take(opt->scratch, size * sizeof(IrRef));
+  s.numbered_tags = ARENA_ARRAY(opt->scratch, uint8_t, size);
   s.numbered_mask = size - 1;
   s.numbered_room = size / 4 * 3;
   return s;

@@ -397,8 +397,9 @@ static void check_program(Compilation *compilation, void *user) {
   static const uint64_t inputs[][2] = {{0, 0}, {7, 5}, {0x80000006, 0xffffffff}};
   uint64_t results[COUNT_OF(inputs)];
   for (unsigned i = 0; i < COUNT_OF(inputs); i++) results[i] = ir_execute(fn, inputs[i]);
-  opt_run_pipeline(module, request->seed % 2 ? &(Target){.backend = &amd} : NULL,
-                   &(OptOptions){.optimize = true, .verify = true});
+  const OptOptions options = {.optimize = true, .verify = true};
+  opt_run_pipeline(module, request->seed % 2 ? &(Target){.backend = &amd} : NULL, &options);
+  opt_run_passes(module, NULL, &options, &(OptPassId){OPT_COMPACT}, 1); // too small to have had it
   bool same = true;
   for (unsigned i = 0; i < COUNT_OF(inputs); i++) same &= results[i] == ir_execute(fn, inputs[i]);
   request->same = same;
