@@ -31,9 +31,12 @@ static void legalize_module(AmdModule *module) {
     if (amd_routine(module, *fn)->does & AMD_DOES_MATRIX) amd_lower_matrices(module->chip, *fn);
     if ((*fn)->blocks.count) amd_legalize(module, *fn);
   }
+  const AmdRoutine *before = module->routines;
   amd_survey(module);
-  VEC_EACH (fn, module->ir->functions)
+  VEC_EACH (fn, module->ir->functions) {
     amd_routine(module, *fn)->first_legalized = counts[(*fn)->index];
+    amd_routine(module, *fn)->needs_own_wave = before[(*fn)->index].does & AMD_DOES_NAMED_BARRIER;
+  }
 }
 
 // The most registers with which the kernel can be launched as its bounds promise.
@@ -140,8 +143,8 @@ static AmdFunction flatten(const MirFunction *fn) {
 }
 
 static void choose_wave_use(AmdModule *module, AmdRoutine *routine, const Flow *flow) {
-  if (!amd_is_cdna(module->chip) || amd_is_host_call(routine->fn)) return;
-  routine->needs_own_wave = routine->does & AMD_DOES_NAMED_BARRIER || flow_needs_own_wave(flow);
+  if (!amd_is_cdna(module->chip)) return;
+  routine->needs_own_wave |= flow_needs_own_wave(flow);
   if (!routine->fn->is_kernel) return;
   for (uint32_t i = amd_reach(module, routine); i--;)
     routine->kernel.one_warp_per_wave |= module->routines[module->reached[i]].needs_own_wave;
@@ -160,6 +163,7 @@ static void choose_register_limit(MirFunction *fn, unsigned pressure) {
 static AmdFunction compile_function(AmdModule *module, AmdRoutine *routine) {
   Arena arena = compilation_scratch(module->compilation);
   Flow flow = flow_analyze(&arena, module, routine->fn);
+  if (module->options->verify) flow_check_barriers(&flow);
   choose_wave_use(module, routine, &flow);
   MirFunction fn;
   mir_init(&fn, &arena, module, routine);
@@ -246,7 +250,7 @@ static void emit(IrModule *ir, const Target *target, const BackendOptions *optio
   Arena arena = compilation_scratch(compilation);
   AmdModule module = {compilation, &arena, ir, amd_chip_named(target->name), options};
   ir_remove_unused_symbols(ir);
-  flow_inline_locks(&module);
+  flow_ensure_progress(&module);
   amd_link_runtime(ir);
   VEC_EACH (fn, ir->functions) ir_order_blocks(*fn);
   module.flush_denormals = mostly_flushes(ir);

@@ -5,7 +5,7 @@ library_sources += files(
   'backend.c', 'survey.c',
   'legal/collective.c', 'legal/convert.c', 'legal/float.c', 'legal/integer.c', 'legal/legalize.c',
   'legal/memory.c',
-  'flow/progress.c', 'flow/shape.c', 'flow/uniform.c',
+  'flow/progress.c', 'flow/shape.c', 'flow/spin.c', 'flow/turns.c', 'flow/uniform.c',
   'select/atomic.c', 'select/condition.c', 'select/control.c', 'select/emit.c', 'select/entry.c',
   'select/float.c', 'select/integer.c', 'select/matrix.c', 'select/memory.c', 'select/warp.c',
   'mir/combine.c', 'mir/live.c', 'mir/merge.c', 'mir/mir.c', 'mir/number.c', 'mir/operands.c',

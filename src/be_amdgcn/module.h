@@ -11,7 +11,19 @@ enum {
   AMD_DOES_EXIT = 1 << 2,
   AMD_DOES_DYNAMIC_SHARED = 1 << 3,
   AMD_DOES_MATRIX = 1 << 4,
+  AMD_DOES_WARP = 1 << 5, // has an operation at which the threads of a warp meet
+  AMD_DOES_POLL = 1 << 6, // uses what an atomic or volatile access has read
+  AMD_DOES_WAIT = AMD_DOES_BARRIER | AMD_DOES_WARP | AMD_DOES_POLL,
 };
+
+static inline bool amd_has_members(const IrInst *inst) {
+  return inst->op == IR_WARP_SYNC || (inst->op >= IR_SHUFFLE && inst->op <= IR_REDUCE);
+}
+
+static inline bool amd_may_poll(const IrInst *inst) {
+  if (inst->op == IR_LOAD) return ir_traits(inst) & IR_TRAIT_EFFECT || inst->order;
+  return inst->op == IR_ATOMIC || inst->op == IR_CAS;
+}
 
 typedef struct AmdRoutine {
   IrFunction *fn; // null for the routine that stands for every indirect callee

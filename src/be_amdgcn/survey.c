@@ -1,18 +1,21 @@
 // The call graph, what each function does through its callees, and the layout of shared memory.
 #include "be_amdgcn/module.h"
+#include "be_amdgcn/object/runtime.h"
 
 static unsigned does_of(const IrInst *inst) {
   switch (inst->op) {
   case IR_BARRIER:
   case IR_BARRIER_VOTE: return AMD_DOES_BARRIER;
-  case IR_BARRIER_NAMED: return AMD_DOES_NAMED_BARRIER;
+  case IR_BARRIER_NAMED: return AMD_DOES_NAMED_BARRIER | AMD_DOES_WARP;
   case IR_EXIT: return AMD_DOES_EXIT;
-  default: return inst->op >= IR_MMA && inst->op <= IR_TILE_MMA ? AMD_DOES_MATRIX : 0;
+  default:
+    if (inst->op >= IR_MMA && inst->op <= IR_TILE_MMA) return AMD_DOES_MATRIX | AMD_DOES_WARP;
+    return amd_has_members(inst) ? AMD_DOES_WARP : 0;
   }
 }
 
 static void require_defined(const AmdModule *module, IrLinkage linkage, Atom name, Loc loc) {
-  if (linkage == IR_IMPORTED)
+  if (linkage == IR_IMPORTED && !amd_is_service(module->compilation, name))
     diag_fatal(module->compilation, loc, "'%s' is used in device code but never defined",
                atom_text(module->compilation, name));
 }
@@ -57,6 +60,7 @@ static void survey_instruction(AmdModule *module, AmdRoutine *routine, const IrI
   }
   for (uint32_t i = inst->op == IR_CALL; i < inst->arg_count; i++) {
     const IrInst *arg = ir_arg_inst(routine->fn, inst, i);
+    if (amd_may_poll(arg)) routine->does |= AMD_DOES_POLL;
     if (arg->op == IR_FUNCTION) take_address(module, arg->function, inst->loc);
     if (arg->op == IR_VARIABLE) note_variable(module, routine, arg->variable, inst->loc, seen);
   }

@@ -24,8 +24,11 @@ def test_case(path, tmp_path):
     run_on(["gfx90a", "gfx1201"], path, tmp_path, "--device-opt=0")
 
 
-def tangle(seed):
-    """A function of random gotos, on conditions that the lanes share and that they do not."""
+def tangle(seed, meetings):
+    """A function of random gotos, on conditions that the lanes share and that they do not.
+
+    With `meetings`, its threads also meet at random places, and read what others left there.
+    """
     choose = random.Random(seed)
     count = choose.randint(3, 14)
     forward_only = choose.choice([0.5, 0.9])
@@ -38,57 +41,42 @@ def tangle(seed):
     steps += ["shared = u >> 5 & 1", "flag = shared", "{ unsigned t = u; u = w; w = t; }"]
     conditions = ["u >> 2 & 1", "w >> 1 & 1", "shared", "v >> 2 & 1", "flag", "id / 32 == u % 3"]
     conditions = conditions[: choose.choice([4, 6])]
-    lines = [f"BOTH void tangle{seed}(unsigned u, unsigned id, unsigned *out) {{"]
+    lines = [f"BOTH void tangle{seed}(unsigned u, unsigned id, unsigned *out, Post post) {{"]
+    meeting = ["barrier", "warp", "ballot", "count_votes"][seed % 4]
+    leave = "post.write(v ^ w);" if meetings and meeting in ("barrier", "warp") else ""
     lines.append("unsigned v = id * 7 + u, w = u >> 8, fuel = 30;")
     lines.append("bool flag = id & 1, shared = u & 1;")
     for block in range(count):
         lines.append(f"L{block}: " + "; ".join(choose.sample(steps, 2)) + ";")
         if choose.random() < 0.4:
             lines.append(f"out[1] = out[1] * 3 + w + {block};")
+        if meetings and choose.random() < 0.3:
+            lines.append(f"v += post.{meeting}(v + w);")
         for condition in choose.sample(conditions, choose.randint(0, 2)) + ["1"] * (block % 3 == 2):
             to = target(block)
             if to <= block:
                 lines.append(f"if (({condition}) && fuel) {{ fuel--; goto L{to}; }}")
             elif choose.random() < 0.1:
-                lines.append(f"if ({condition}) {{ out[0] = u + flag; return; }}")
+                lines.append(f"if ({condition}) {{ out[0] = u + flag; {leave} return; }}")
             else:
                 lines.append(f"if ({condition}) goto L{to};")
-    lines.append(f"L{count}: out[0] = u ^ v ^ w * 9 ^ flag ^ shared << 1 ^ fuel << 9; }}")
+    lines.append(f"L{count}: out[0] = u ^ v ^ w * 9 ^ flag ^ shared << 1 ^ fuel << 9; {leave} }}")
     lines.append(f"KERNEL({seed})")
     return "\n".join(lines)
 
 
-TANGLES = """
-#include "%s"
-#define KERNEL(n) __global__ void kernel##n(unsigned u, unsigned *out) { \\
-  tangle##n(u + blockIdx.x * 977, threadIdx.x, out + 2 * (blockIdx.x * 96 + threadIdx.x)); }
-#define BOTH __host__ __device__ __forceinline__
-#define TRY(n) check(n, kernel##n, tangle##n);
-%s
-template <class Kernel, class Tangle> void check(int n, Kernel kernel, Tangle tangle) {
-  Buffer<unsigned> out(2 * 96 * 8);
-  kernel<<<8, 96>>>(n * 2654435761u, out.dev);
-  out.download();
-  for (int i = 0; i < 96 * 8; i++) {
-    unsigned want[2] = {kPoison, kPoison};
-    tangle(n * 2654435761u + i / 96 * 977, i %% 96, want);
-    CHECK_EQ(n, out[2 * i], want[0]);
-    CHECK_EQ(n, out[2 * i + 1], want[1]);
-  }
-}
-int main() { %s return pass(); }
-"""
-
-
-def tangles(seeds):
+def tangles(seeds, meetings):
+    functions = "\n".join(tangle(seed, meetings) for seed in seeds)
     calls = " ".join(f"TRY({seed})" for seed in seeds)
-    return TANGLES % (TESTS / "programs/check.h", "\n".join(map(tangle, seeds)), calls)
+    header = TESTS / "amdgcn/tangles.h"
+    return f'#include "{header}"\n{functions}\nint main() {{ {calls} return pass(); }}\n'
 
 
 @pytest.mark.parametrize("level", LEVELS)
-def test_any_control_flow(level, tmp_path):
+@pytest.mark.parametrize("meetings", [False, True], ids=["alone", "meeting"])
+def test_any_control_flow(level, meetings, tmp_path):
     source = tmp_path / "tangles.cu"
-    source.write_text(tangles(range(80)))
+    source.write_text(tangles(range(24 if meetings else 80), meetings))
     run_on(["gfx942", "gfx1201"], source, tmp_path, *LEVELS[level])
 
 
@@ -148,13 +136,63 @@ def test_limits_are_located_errors(text, message, tmp_path):
     assert message in error
 
 
-def test_a_lock_with_no_common_release_is_refused(tmp_path):
-    text = """__global__ void k(int *lock, int *o) {
-      while (atomicCAS(lock, 0, 1)) {}
-      if (o[threadIdx.x]) { atomicExch(lock, 0); asm volatile("exit;"); }
-      atomicSub(lock, 1); }"""
-    error = assembly("gfx942", text, tmp_path, status=1)
-    assert "could wait for this lock forever" in error
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            """struct Lock { int held; __device__ virtual void take() {
+              while (atomicCAS(&held, 0, 1)) {} } };
+            __global__ void k(Lock *lock, Lock *spare) { lock->take(); new (spare) Lock; }""",
+            "could wait for this lock forever",
+        ),
+        (
+            """__device__ int sum(int v, int d) { return d ? sum(v + __shfl_xor_sync(~0u, v, d), d / 2) ^ d : v; }
+            __global__ void k(volatile int *o) { while (o[threadIdx.x]) {} o[99] = sum(o[1], o[2]); }""",
+            "may come to this call at different times",
+        ),
+    ],
+    ids=["lock", "shuffle"],
+)
+def test_waits_that_calls_hide_are_located_errors(text, message, tmp_path):
+    error = assembly("gfx942", "#include <new>\n" + text, tmp_path, status=1)
+    assert re.match(r".*kernel\.cu:3:\d+: error: ", error)
+    assert message in error
+
+
+def test_a_split_barrier_that_a_call_hides_fails_the_launch(tmp_path):
+    source, program = tmp_path / "split.cu", tmp_path / "split"
+    source.write_text("""__device__ int down(int n) {
+      if (!n) return 1;
+      __syncthreads();
+      return down(n - 1) * 3 ^ n; }
+    __global__ void k(int *o) { o[threadIdx.x] = down(threadIdx.x % 2); }
+    int main() {
+      int *o;
+      cudaMalloc(&o, 128);
+      k<<<1, 2>>>(o);
+      return cudaDeviceSynchronize() != cudaErrorAssert; }""")
+    run(HEDDLE, "-arch=gfx942,gfx1201", source, "-o", program)
+    for chip in ("gfx942", "gfx1201"):
+        done = run(program, env={"HEDDLE_DEVICE": "sim", "HEDDLE_TARGET": chip})
+        assert re.search(r"split.cu:3: .*must come together to a barrier", done.stderr)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if (t >= n) return; o[t] = 1; __syncthreads(); o[t + n] = o[0];",
+        "if (t >= n) { o[t] = 1; return; } __syncthreads(); o[t] = o[n];",
+        "for (int i = 0; i < n; i++) { assert(o[t]); __syncthreads(); o[t] += o[i]; }",
+        "if (t / 32 < n) o[t] = __shfl_xor_sync(~0u, t, 1); o[n] = __shfl_xor_sync(~0u, o[t], 1);",
+        "if (t < 32) { o[t] = 1; __syncwarp(); } o[t + n] = o[0];",
+        "while (atomicCAS(o + t % n, 0, t)) t++; atomicAdd(o + n, 1);",
+        "while (atomicCAS(o, 0, 1)) {} o[1]++; __threadfence(); *o = 0; __syncthreads();",
+    ],
+)
+def test_common_code_takes_no_turns(body, tmp_path):
+    text = f"#include <cassert>\n__global__ void k(int *o, int n) {{ int t = threadIdx.x; {body} }}"
+    # Turns keep what a thread waits for in the top byte of a word.
+    assert not re.search(r"0x[89][0-9a-f]00000[3-9]|s_trap", assembly("gfx942", text, tmp_path))
 
 
 def test_line_information(tmp_path):

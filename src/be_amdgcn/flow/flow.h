@@ -52,11 +52,14 @@ typedef struct Flow {
 // Reshapes a legalised function as flow_shape does, and analyses it.
 Flow flow_analyze(Arena *arena, const AmdModule *module, IrFunction *fn);
 
-// Inlines the functions that spin for a lock and return with it, so that spin and release are in
-// one.
-void flow_inline_locks(const AmdModule *module);
+// Before legalisation: rewrites the functions in which threads could wait, at a barrier, a warp
+// operation or a spin, for lanes that the wave is holding back.
+void flow_ensure_progress(AmdModule *module);
 
-// Whether a warp could end up waiting for the other warp of its wave, which is waiting for it.
+// It is an internal error if a kernel can still pass a barrier while lanes with work to do wait.
+void flow_check_barriers(const Flow *flow);
+
+// Whether the two warps of a wave could reach barriers in callees at different times.
 bool flow_needs_own_wave(const Flow *flow);
 
 static inline bool flow_varies(const Flow *flow, IrRef value) {
@@ -101,6 +104,12 @@ void flow_find_loops(Flow *flow);
 // puts first.
 void flow_let_leavers_go_first(Flow *flow);
 
-// Makes the threads that fail to take a lock wait until those that took it have released it.
-// Returns whether the graph changed.
-bool flow_let_locks_progress(Flow *flow);
+// Among which threads a value counts as the same.
+typedef enum FlowView {
+  FLOW_IN_WAVE,
+  FLOW_BETWEEN_WARPS,
+  FLOW_IN_WARP, // taking the rows of a block to be whole warps
+} FlowView;
+
+// Fills in `values`, and for each block all but its entry.
+void flow_find_waiting(Flow *flow, FlowView view);

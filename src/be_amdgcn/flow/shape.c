@@ -251,7 +251,6 @@ void flow_shape(Flow *flow) {
     flow_repair_values(flow);
   }
   if (normalize_loops(flow)) flow_find_loops(flow);
-  if (flow_let_locks_progress(flow) && normalize_loops(flow)) flow_find_loops(flow);
   order_blocks(flow);
   remove_trivial_phis(flow->fn);
 }

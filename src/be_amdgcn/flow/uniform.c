@@ -8,6 +8,7 @@ typedef struct Analysis {
   IrFunction *fn;
   IrUses uses;
   VEC(IrRef) work;
+  FlowView view;
   bool changed;
 } Analysis;
 
@@ -32,12 +33,15 @@ static bool is_word_constant(const IrFunction *fn, const IrInst *inst, uint32_t 
 }
 
 // What an instruction is whatever its operands are.
-static uint8_t own_nature(const Flow *flow, IrRef ref) {
+static uint8_t own_nature(const Flow *flow, FlowView view, IrRef ref) {
   const IrInst *inst = ir_inst(flow->fn, ref);
-  uint8_t of_warp = amd_is_cdna(flow->module->chip) ? BOTH : 0;
+  bool two_warps = view == FLOW_IN_WAVE ? amd_is_cdna(flow->module->chip) : view != FLOW_IN_WARP;
+  uint8_t of_warp = two_warps ? BOTH : 0;
   switch (inst->op) {
   case IR_PARAM: return flow->fn->is_kernel ? 0 : BOTH;
-  case IR_SPECIAL: return inst->mode <= IR_THREAD_Z || inst->mode == IR_LANE ? BOTH : 0;
+  case IR_SPECIAL:
+    if (inst->mode == IR_THREAD_X || inst->mode == IR_LANE) return BOTH;
+    return inst->mode <= IR_THREAD_Z && view != FLOW_IN_WARP ? BOTH : 0;
   case IR_CLOCK: return inst->mode == AMD_CLOCK_EXITED ? BOTH : 0;
   case IR_LOAD: {
     IrType space = ir_arg_inst(flow->fn, inst, 0)->type;
@@ -46,7 +50,8 @@ static uint8_t own_nature(const Flow *flow, IrRef ref) {
     return flow_is_scalar_load(flow, ref) ? 0 : FLOW_VECTOR;
   }
   case IR_ACTIVE_MASK:
-  case IR_VOTE: return of_warp;
+  case IR_REDUCE: return of_warp;
+  case IR_VOTE: return inst->mode == AMD_VOTE_ANY_IN_WAVE ? 0 : of_warp;
   case IR_SHUFFLE:
     return inst->mode == IR_SHUFFLE_INDEX && is_word_constant(flow->fn, inst, 3, 32) ? of_warp
                                                                                      : BOTH;
@@ -55,6 +60,7 @@ static uint8_t own_nature(const Flow *flow, IrRef ref) {
   case IR_FABS:
   case IR_FTOS:
   case IR_FTOU: return 0;
+  case IR_MATCH:
   case IR_ATOMIC:
   case IR_CAS:
   case IR_CALL: return BOTH;
@@ -67,10 +73,44 @@ static uint8_t own_nature(const Flow *flow, IrRef ref) {
   }
 }
 
+// Whether the value is the thread's x, alone or added to a product such as the block's start.
+static bool counts_threads(const IrFunction *fn, const IrInst *inst) {
+  while (inst->op == IR_ZEXT || inst->op == IR_SEXT) inst = ir_arg_inst(fn, inst, 0);
+  for (uint32_t i = 0; inst->op == IR_ADD && i < 2; i++) {
+    uint8_t other = ir_arg_inst(fn, inst, !i)->op;
+    if ((other == IR_MUL || other == IR_SHL) && ir_arg_inst(fn, inst, i)->op == IR_SPECIAL)
+      inst = ir_arg_inst(fn, inst, i);
+  }
+  return inst->op == IR_SPECIAL && inst->mode == IR_THREAD_X;
+}
+
+// Whether the instruction keeps nothing of such a count but the warp.
+static bool drops_lane(const IrFunction *fn, const IrInst *inst) {
+  if (inst->arg_count != 2 || ir_arg_inst(fn, inst, 1)->op != IR_CONST ||
+      !counts_threads(fn, ir_arg_inst(fn, inst, 0)))
+    return false;
+  uint64_t constant = ir_arg_inst(fn, inst, 1)->imm;
+  switch (inst->op) {
+  case IR_LSHR:
+  case IR_ASHR: return constant >= 5;
+  case IR_UDIV:
+  case IR_SDIV:
+  case IR_AND: return constant % 32 == 0;
+  case IR_ICMP:
+    if ((inst->mode & 7) == IR_SLT || (inst->mode & 7) == IR_SGE) return constant % 32 == 0;
+    return ((inst->mode & 7) == IR_SLE || (inst->mode & 7) == IR_SGT) && constant % 32 == 31;
+  default: return false;
+  }
+}
+
 // What an instruction takes from one of its operands.
-static uint8_t passed_on(const IrFunction *fn, const IrInst *user, IrRef operand, uint8_t nature) {
+static uint8_t passed_on(const Analysis *a, const IrInst *user, IrRef operand, uint8_t nature) {
+  const IrFunction *fn = a->fn;
+  if (a->view == FLOW_IN_WARP && drops_lane(fn, user)) return 0;
   switch (user->op) {
+  case IR_BARRIER_VOTE: return 0;
   case IR_ASM: return user->imm == AMD_V_READFIRSTLANE_B32 ? 0 : nature;
+  case IR_REDUCE:
   case IR_VOTE:
     if (ir_arg(fn, user, 0) != operand) return 0;
     break;
@@ -96,8 +136,7 @@ static void propagate(Analysis *a) {
     IrRef ref = VEC_POP(a->work);
     for (uint32_t i = a->uses.first[ref]; i < a->uses.first[ref + 1]; i++) {
       IrRef user = a->uses.users[i];
-      raise_nature(a, user,
-                   passed_on(a->fn, ir_inst(a->fn, user), ref, a->flow->values[ref] & BOTH));
+      raise_nature(a, user, passed_on(a, ir_inst(a->fn, user), ref, a->flow->values[ref] & BOTH));
     }
   }
 }
@@ -185,7 +224,7 @@ static void diverge_loop(Analysis *a, const IrLoop *loop) {
       for (uint32_t i = a->uses.first[ref]; i < a->uses.first[ref + 1]; i++) {
         const IrInst *user = ir_inst(a->fn, a->uses.users[i]);
         if (!ir_loop_has(loop, user->block))
-          raise_nature(a, a->uses.users[i], passed_on(a->fn, user, ref, BOTH));
+          raise_nature(a, a->uses.users[i], passed_on(a, user, ref, BOTH));
       }
 }
 
@@ -315,21 +354,26 @@ static void copy_escaping_values(Flow *flow) {
   flow->values = memcpy(values, flow->values, count);
 }
 
-Flow flow_analyze(Arena *arena, const AmdModule *module, IrFunction *fn) {
-  Flow flow = {module, fn, arena};
-  flow_shape(&flow);
-  flow.blocks = ARENA_ARRAY(arena, FlowBlock, fn->blocks.count + 1);
-  flow.values = ARENA_ARRAY(arena, uint8_t, fn->value_count);
-  mark_what_follows_writes(&flow);
-  find_loop_exits(&flow);
-  Analysis a = {&flow, fn, ir_uses(arena, fn)};
+void flow_find_waiting(Flow *flow, FlowView view) {
+  IrFunction *fn = flow->fn;
+  flow->blocks = ARENA_ARRAY(flow->arena, FlowBlock, fn->blocks.count + 1);
+  flow->values = ARENA_ARRAY(flow->arena, uint8_t, fn->value_count);
+  mark_what_follows_writes(flow);
+  find_loop_exits(flow);
+  Analysis a = {flow, fn, ir_uses(flow->arena, fn), .view = view};
   for (IrRef ref = 1; ref < fn->value_count; ref++)
     if (ir_inst(fn, ref)->block != IR_NO_BLOCK || ir_inst(fn, ref)->op == IR_PARAM)
-      raise_nature(&a, ref, own_nature(&flow, ref));
+      raise_nature(&a, ref, own_nature(flow, view, ref));
   do {
     a.changed = false;
     sweep(&a);
   } while (a.changed);
+}
+
+Flow flow_analyze(Arena *arena, const AmdModule *module, IrFunction *fn) {
+  Flow flow = {module, fn, arena};
+  flow_shape(&flow);
+  flow_find_waiting(&flow, FLOW_IN_WAVE);
   bool any_divergent = false;
   IR_EACH_BLOCK (id, fn) {
     flow.blocks[id].entry = choose_entry(&flow, id);

@@ -148,6 +148,41 @@ void amd_link_runtime(IrModule *module) {
       ir_find_function(module, atom_of(compilation, services[i].name))->linkage = IR_INTERNAL;
 }
 
-bool amd_is_host_call(const IrFunction *fn) {
-  return fn->name == atom_of(fn->module->compilation, "__heddle_call_host");
+bool amd_is_service(Compilation *compilation, Atom name) {
+  for (size_t i = 0; i < COUNT_OF(services); i++)
+    if (name == atom_of(compilation, services[i].name)) return true;
+  return false;
+}
+
+bool amd_is_assertion(const IrFunction *fn) {
+  return fn && fn->name == atom_of(fn->module->compilation, "__assertfail");
+}
+
+static IrRef string(IrBuilder *b, const char *text) {
+  IrModule *module = b->fn->module;
+  IrVariable *variable =
+      ir_variable_new(module, ir_fresh_name(module, "assertion"), IR_GLOBAL_PTR, b->loc);
+  variable->linkage = IR_INTERNAL;
+  variable->read_only = true;
+  variable->align = 1;
+  variable->size = strlen(text) + 1;
+  variable->data = (const uint8_t *)text;
+  return ir_spacecast(b, ir_variable_address(b->fn, variable), IR_PTR);
+}
+
+void amd_fail_assertion(IrBuilder *b, const char *text) {
+  IrFunction *fn = b->fn;
+  Compilation *compilation = fn->module->compilation;
+  Atom name = atom_of(compilation, "__assertfail");
+  IrFunction *fail = ir_find_function(fn->module, name);
+  SourcePosition at = source_position(compilation, b->loc);
+  IrRef args[] = {string(b, text), string(b, at.path ? at.path : ""), ir_const(fn, IR_I32, at.line),
+                  string(b, atom_text(compilation, fn->name)), ir_const(fn, IR_I64, 1)};
+  if (!fail) {
+    fail = ir_function_new(fn->module, name, IR_VOID, b->loc);
+    for (size_t i = 0; i < COUNT_OF(args); i++)
+      ir_add_param(fail, (IrParam){.type = ir_type_of(fn, args[i])});
+  }
+  ir_call(b, IR_VOID, ir_function_address(fn, fail), COUNT_OF(args), args);
+  ir_stop(b, IR_EXIT);
 }

@@ -18,7 +18,7 @@ static bool is_all_or_none(const Selector *s, Value mask) {
   return mir_info(s->fn, mask.word[0])->all_or_none;
 }
 
-static Value mask_from_scc(Selector *s, bool inverted) {
+Value select_mask_from_scc(Selector *s, bool inverted) {
   Value ones = select_mask_constant(s, UINT64_MAX), zeros = select_mask_constant(s, 0);
   return all_or_none(s, select_op2(s, mir_mask_op(s->fn, AMD_S_CSELECT_B32),
                                    inverted ? zeros : ones, inverted ? ones : zeros));
@@ -92,7 +92,7 @@ Value select_compare(Selector *s, const IrInst *inst, bool inverted) {
                       select_arg(s, inst, 1));
   }
   Comparison c = integer_comparison(s, inst, inverted);
-  if (compare_scalars(s, c)) return mask_from_scc(s, false);
+  if (compare_scalars(s, c)) return select_mask_from_scc(s, false);
   AmdOp first = c.a.word[1] ? AMD_V_CMP_LT_I64 : AMD_V_CMP_LT_I32;
   if (c.test & IR_IF_UNSIGNED) first += AMD_V_CMP_LT_U32 - AMD_V_CMP_LT_I32;
   return select_op2(s, first + place_of(c.test & 7), c.a, c.b);

@@ -193,12 +193,22 @@ Value select_special(Selector *s, uint8_t which) {
   return select_word(s->inputs.specials[which]);
 }
 
-Value select_clock(Selector *s, const IrInst *inst) {
-  if (inst->mode == AMD_CLOCK_EXITED) {
-    Value exited = select_fresh(s, MIR_SCALAR, s->fn->mask_words);
-    select_copy_to(s, exited, select_registers(AMD_CONTEXT_EXITED, s->fn->mask_words));
-    return exited;
+static Value use_exited_lanes(Selector *s, uint8_t mode) {
+  Value registers = select_registers(AMD_CONTEXT_EXITED, s->fn->mask_words);
+  if (mode == AMD_CLOCK_TAKE_ROLL) {
+    Value absent = select_op1(s, mir_mask_op(s->fn, AMD_S_NOT_B32), select_exec(s));
+    select_copy_to(s, registers, absent);
+    return absent;
   }
+  Value exited = select_fresh(s, MIR_SCALAR, s->fn->mask_words);
+  select_copy_to(s, exited, registers);
+  if (mode == AMD_CLOCK_EXITED) return exited;
+  select_op2(s, mir_mask_op(s->fn, AMD_S_NOR_B32), select_exec(s), exited);
+  return select_mask_from_scc(s, true);
+}
+
+Value select_clock(Selector *s, const IrInst *inst) {
+  if (inst->mode >= AMD_CLOCK_EXITED) return use_exited_lanes(s, inst->mode);
   bool cycles = inst->mode == IR_CLOCK_CYCLES;
   if (cycles && amd_is_cdna(s->chip)) return select_effect(s, AMD_S_MEMTIME, 0, SELECT_NONE);
   // RDNA's cycle counter soon wraps, so its cycles are the nanoseconds of a 1 GHz clock.

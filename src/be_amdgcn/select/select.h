@@ -146,6 +146,7 @@ bool select_as_scaled(Selector *s, IrRef value, Scaled *scaled);
 Value select_compare(Selector *s, const IrInst *inst, bool inverted);
 Value select_logic(Selector *s, const IrInst *inst); // on i1
 Value select_mask_and(Selector *s, Value mask, Value condition, bool inverted);
+Value select_mask_from_scc(Selector *s, bool inverted); // which the last instruction has set
 Value select_mask_or(Selector *s, Value a, Value b);
 Value select_choose(Selector *s, Value mask, Value if_true, Value if_false); // a word in each lane
 Value select_from_bool(Selector *s, IrRef condition, uint32_t if_true);

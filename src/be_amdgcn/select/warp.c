@@ -1,4 +1,5 @@
 // Votes and shuffles. On CDNA each half of the wave is a warp of its own.
+#include "be_amdgcn/legal/legal.h"
 #include "be_amdgcn/select/select.h"
 
 enum { WARP = 32, ROW = 16, SWIZZLE_ROTATE = 0xc000 };
@@ -23,7 +24,9 @@ static Value own_half(Selector *s, Value mask) {
 static Value vote(Selector *s, const IrInst *inst) {
   bool inverted = inst->mode == IR_VOTE_ALL;
   Value condition = select_condition(s, ir_arg(s->ir, inst, 1), &inverted);
-  Value ballot = own_half(s, select_mask_and(s, select_exec(s), condition, inverted));
+  Value ballot = select_mask_and(s, select_exec(s), condition, inverted);
+  if (inst->mode == AMD_VOTE_ANY_IN_WAVE) return select_mask_from_scc(s, false);
+  ballot = own_half(s, ballot);
   ballot = select_binary(s, IR_AND, ballot, select_arg(s, inst, 0));
   if (inst->mode == IR_VOTE_BALLOT) return ballot;
   return select_op2(s, inst->mode == IR_VOTE_ALL ? AMD_V_CMP_EQ_U32 : AMD_V_CMP_NE_U32,
