@@ -146,8 +146,8 @@ def test_limits_are_located_errors(text, message, tmp_path):
             "could wait for this lock forever",
         ),
         (
-            """__device__ int sum(int v, int d) { return d ? sum(v + __shfl_xor_sync(~0u, v, d), d / 2) ^ d : v; }
-            __global__ void k(volatile int *o) { while (o[threadIdx.x]) {} o[99] = sum(o[1], o[2]); }""",
+            """__device__ int f(int v) { return v ? f(__shfl_xor_sync(~0u, v / 2, 1)) * 3 ^ v : 1; }
+            __global__ void k(volatile int *o) { while (o[threadIdx.x]) {} o[99] = f(o[1]); }""",
             "may come to this call at different times",
         ),
     ],
@@ -191,8 +191,8 @@ def test_a_split_barrier_that_a_call_hides_fails_the_launch(tmp_path):
 )
 def test_common_code_takes_no_turns(body, tmp_path):
     text = f"#include <cassert>\n__global__ void k(int *o, int n) {{ int t = threadIdx.x; {body} }}"
-    # Turns keep what a thread waits for in the top byte of a word.
-    assert not re.search(r"0x[89][0-9a-f]00000[3-9]|s_trap", assembly("gfx942", text, tmp_path))
+    # Turns find a thread's site in the low 24 bits of its state.
+    assert not re.search(r"0xffffff\b", assembly("gfx942", text, tmp_path))
 
 
 def test_line_information(tmp_path):

@@ -212,8 +212,8 @@ static BitSet assign_slots(Turns *t, IrBlockId start) {
   IrFunction *fn = t->fn;
   Arena *arena = t->flow->arena;
   IrUses uses = ir_uses(arena, fn);
-  uint32_t *site_of = ARENA_ARRAY(arena, uint32_t, fn->blocks.count); // one more than its index
-  for (uint32_t i = 0; i < t->site_count; i++) site_of[t->sites[i].resume] = i + 1;
+  uint32_t *site_at = ARENA_ARRAY(arena, uint32_t, fn->blocks.count); // one more than its index
+  for (uint32_t i = 0; i < t->site_count; i++) site_at[t->sites[i].resume] = i + 1;
   IrRef *live_in = ARENA_ARRAY(arena, IrRef, fn->blocks.count);
   BitSet kept = bitset_new(arena, fn->value_count);
   Numbers work = {0}, sites = {0};
@@ -230,7 +230,7 @@ static BitSet assign_slots(Turns *t, IrBlockId start) {
       IrBlockId id = VEC_POP(work);
       if (id == home || live_in[id] == ref) continue;
       live_in[id] = ref;
-      if (site_of[id]) VEC_PUSH(arena, sites, site_of[id] - 1);
+      if (site_at[id]) VEC_PUSH(arena, sites, site_at[id] - 1);
       VEC_EACH (pred, ir_block(fn, id)->preds) VEC_PUSH(arena, work, *pred);
     }
     if (!sites.count) continue;
@@ -328,6 +328,10 @@ static IrRef state_is(Turns *t, IrBuilder *b, uint8_t test, uint32_t state) {
   return ir_compare(b, test, read_slot(t, b->block, SLOT_STATE), word(t, state));
 }
 
+static IrRef site_of(Turns *t, IrBuilder *b) {
+  return ir_binary_imm(b, IR_AND, read_slot(t, b->block, SLOT_STATE), low_bits(SITE_BITS));
+}
+
 // Goes on in a new block if the condition holds, and gives the one for where it does not.
 static IrBuilder part(IrBuilder *b, IrRef condition) {
   IrBuilder other = {b->fn, ir_block_new(b->fn), 0, b->loc};
@@ -362,8 +366,7 @@ static void route(Turns *t, IrBuilder b, uint32_t first, uint32_t end, const IrL
   loop = loop_towards(t, middle, inside);
   int step = loop && loop == loop_towards(t, first, inside) ? 1 : -1;
   while (loop && loop_towards(t, middle - (step < 0), inside) == loop) middle += step;
-  IrRef site = read_slot(t, b.block, SLOT_STATE);
-  site = ir_binary_imm(&b, IR_AND, site, low_bits(SITE_BITS));
+  IrRef site = site_of(t, &b);
   IrBuilder later = part(&b, ir_compare(&b, IR_ULT, site, word(t, FIRST_SITE + middle)));
   route(t, b, first, middle, inside);
   route(t, later, middle, end, inside);
@@ -382,12 +385,6 @@ static void perform(Turns *t, IrBuilder *b, const Kind *kind) {
     operands[i] = converted(b, read_slot(t, b->block, kind->slots[i]), kind->operand_types[i]);
   IrRef result = ir_build(b, kind->operation, kind->type, kind->operand_count, operands);
   if (kind->type != IR_VOID) put_in_slot(t, b, SLOT_OPERANDS, result);
-}
-
-// Threads that could only wait for each other for ever trap.
-static void trap_unless(IrBuilder *b, IrRef condition) {
-  IrBuilder stuck = part(b, condition);
-  ir_stop(&stuck, IR_TRAP);
 }
 
 static void pass_barriers(Turns *t, IrBuilder b, IrRef kind, IrBlockId resume) {
@@ -415,10 +412,28 @@ static IrRef members_have_come(Turns *t, IrBuilder *b, IrRef kind, IrRef can_mov
   return ir_compare(b, IR_EQ, ir_binary(b, IR_AND, expected, peers), expected);
 }
 
-static void pass_warp_operations(Turns *t, IrBuilder b, IrRef kind, IrRef ready, IrBlockId resume) {
+// Programs often name members that never come, and NVIDIA's hardware forgives that. So where no
+// thread of a warp is ready, those at the earliest site go on.
+static IrRef ready_or_earliest(Turns *t, IrBuilder *b, IrRef ready, IrRef can_move) {
+  IrBuilder stuck = part(b, vote(t, b, IR_VOTE_ANY, ready));
+  IrRef site = ir_select(&stuck, can_move, site_of(t, &stuck), word(t, UINT32_MAX));
+  IrRef least = IR_BUILD_OP(&stuck, ((IrOperation){IR_REDUCE, .mode = IR_ATOMIC_UMIN}), IR_I32,
+                            word(t, UINT32_MAX), site);
+  IrRef earliest = ir_binary(&stuck, IR_AND, can_move, ir_compare(&stuck, IR_EQ, site, least));
+  IrBlockId join = ir_block_new(t->fn);
+  ir_jump(b, join);
+  ir_jump(&stuck, join);
+  IrRef phi = ir_phi(t->fn, b->block = join, IR_I1);
+  memcpy(ir_inst(t->fn, phi)->args, (IrRef[]){ready, earliest}, 2 * sizeof(IrRef));
+  return phi;
+}
+
+static void pass_warp_operations(Turns *t, IrBuilder b, IrRef kind, IrRef can_move,
+                                 IrBlockId resume) {
+  IrRef ready = can_move;
   if (t->has_members) {
-    ready = ir_binary(&b, IR_AND, ready, members_have_come(t, &b, kind, ready));
-    trap_unless(&b, vote(t, &b, AMD_VOTE_ANY_IN_WAVE, ready));
+    ready = ir_binary(&b, IR_AND, can_move, members_have_come(t, &b, kind, can_move));
+    ready = ready_or_earliest(t, &b, ready, can_move);
   }
   IrBuilder unready = part(&b, ready);
   ir_jump(&unready, t->top);

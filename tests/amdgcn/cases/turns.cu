@@ -51,6 +51,15 @@ __global__ void meet_from_two_arms(int *out) {
 }
 int after_arms(int t) { return t % 2 ? 7 * (t - 1) + 48 + (t % 4 == 1 ? 24 : 8) : 3 * (t + 1) - 72; }
 
+// The mask names threads that never come, as in much real code.
+__global__ void overstate_members(int *out) {
+  int t = threadIdx.x, value = t;
+  for (int round = 0; round < t / 8 % 4; round++)
+    value = __shfl_xor_sync(~0u, value, 1) + __shfl_sync(~0u, 8 + t % 8, 0, 8);
+  out[t] = __shfl_sync(~0u, value, 0, 8) + __popc(__ballot_sync(~0u, 0));
+}
+int after_overstating(int t) { return (t & ~7) + t / 8 % 2 + t / 8 % 4 * 8; }
+
 __device__ int descend(int *cells, int t, int depth) {
   if (!depth) return 0;
   cells[t] = t * depth;
@@ -165,6 +174,7 @@ int main() {
   check(share_a_tail, after_tail, kMost);
   check(leave_a_warp, after_tail, kThreads);
   check(meet_from_two_arms, after_arms, kThreads);
+  check(overstate_members, after_overstating, kThreads);
   check(recurse_after_leavers, after_recursion, 68);
   int which = 0;
   for (auto kernel : {lock_for_a_tile, lock_for_a_warp, lock_across_barriers, two_locks,
