@@ -147,6 +147,8 @@ cudaError_t cudaDeviceReset(void) {
   ENTER(context);
   (void)ON_DEVICE(context, synchronize); // a fault is what a reset is for
   cudart_unload_modules(context);
+  cudart_forget_references(context);
+  cudart_forget_allocations(context);
   context->fault = cudaSuccess;
   cudaGetLastError();
   cudart_leave();

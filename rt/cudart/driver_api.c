@@ -146,18 +146,22 @@ static cudaError_t describe_pointer(unsigned count, const CUpointer_attribute *a
   return cudaSuccess;
 }
 
+static struct cudaPitchedPtr side_of(CUmemorytype type, const void *host, CUdeviceptr device,
+                                     CUarray array, size_t pitch) {
+  if (type == CU_MEMORYTYPE_ARRAY && array) return ((cudaArray_t)array)->memory;
+  return (struct cudaPitchedPtr){type == CU_MEMORYTYPE_HOST ? (void *)host : POINTER(device),
+                                 pitch};
+}
+
 static cudaError_t copy_plane(const CUDA_MEMCPY2D *plane, CUstream stream, bool wait) {
   REQUIRE_VALID(plane);
-  REQUIRE(plane->srcMemoryType != CU_MEMORYTYPE_ARRAY &&
-              plane->dstMemoryType != CU_MEMORYTYPE_ARRAY,
-          cudaErrorNotSupported);
-  bool from_host = plane->srcMemoryType == CU_MEMORYTYPE_HOST;
-  bool to_host = plane->dstMemoryType == CU_MEMORYTYPE_HOST;
   struct cudaMemcpy3DParms copy = {
       .srcPos = {plane->srcXInBytes, plane->srcY},
-      .srcPtr = {from_host ? (void *)plane->srcHost : POINTER(plane->srcDevice), plane->srcPitch},
+      .srcPtr = side_of(plane->srcMemoryType, plane->srcHost, plane->srcDevice, plane->srcArray,
+                        plane->srcPitch),
       .dstPos = {plane->dstXInBytes, plane->dstY},
-      .dstPtr = {to_host ? plane->dstHost : POINTER(plane->dstDevice), plane->dstPitch},
+      .dstPtr = side_of(plane->dstMemoryType, plane->dstHost, plane->dstDevice, plane->dstArray,
+                        plane->dstPitch),
       .extent = {plane->WidthInBytes, plane->Height, 1},
       .kind = cudaMemcpyDefault};
   return wait ? cudaMemcpy3D(&copy) : cudaMemcpy3DAsync(&copy, stream);
@@ -174,6 +178,49 @@ static cudaError_t fill_elements(char *to, unsigned value, size_t size, size_t c
   return cudaSuccess;
 }
 
+// ---- Textures ----
+
+static struct cudaChannelFormatDesc channels_of(CUarray_format format, unsigned count) {
+  int bits = format >= CU_AD_FORMAT_HALF          ? (int)format
+             : format >= CU_AD_FORMAT_SIGNED_INT8 ? 8 << format % 8
+                                                  : 4 << format;
+  return cudaCreateChannelDesc(bits, bits * (count > 1), bits * (count > 2), bits * (count > 3),
+                               format >= CU_AD_FORMAT_HALF ? cudaChannelFormatKindFloat
+                               : format >= CU_AD_FORMAT_SIGNED_INT8
+                                   ? cudaChannelFormatKindSigned
+                                   : cudaChannelFormatKindUnsigned);
+}
+
+static cudaError_t create_array(CUarray *array, const CUDA_ARRAY_DESCRIPTOR *shape) {
+  REQUIRE_VALID(shape);
+  struct cudaChannelFormatDesc format = channels_of(shape->Format, shape->NumChannels);
+  return cudaMallocArray((cudaArray_t *)array, &format, shape->Width, shape->Height, 0);
+}
+
+static cudaError_t create_texture(CUtexObject *object, const CUDA_RESOURCE_DESC *from,
+                                  const CUDA_TEXTURE_DESC *settings) {
+  REQUIRE_VALID(from && settings);
+  struct cudaResourceDesc resource = {(enum cudaResourceType)from->resType};
+  struct cudaChannelFormatDesc format;
+  if (from->resType >= CU_RESOURCE_TYPE_LINEAR) { // which is the start of a pitched one
+    const __typeof__(from->res.pitch2D) *rows = &from->res.pitch2D;
+    format = channels_of(rows->format, rows->numChannels);
+    resource.res.pitch2D = (__typeof__(resource.res.pitch2D)){
+        POINTER(rows->devPtr), format, rows->width, rows->height, rows->pitchInBytes};
+  } else {
+    resource.res.array.array = (cudaArray_t)from->res.array.hArray;
+    TRY(cudaGetChannelDesc(&format, resource.res.array.array));
+  }
+  struct cudaTextureDesc sampling = {
+      .filterMode = (enum cudaTextureFilterMode)settings->filterMode,
+      .readMode = !(settings->flags & CU_TRSF_READ_AS_INTEGER) && format.x < 32,
+      .sRGB = !!(settings->flags & CU_TRSF_SRGB),
+      .normalizedCoords = !!(settings->flags & CU_TRSF_NORMALIZED_COORDINATES)};
+  memcpy(sampling.addressMode, settings->addressMode, sizeof sampling.addressMode);
+  memcpy(sampling.borderColor, settings->borderColor, sizeof sampling.borderColor);
+  return cudaCreateTextureObject(object, &resource, &sampling, NULL);
+}
+
 // ---- Modules ----
 
 // An image does not come with its size. An ELF file ends with its section headers.
@@ -185,12 +232,14 @@ static size_t image_size(const char *image) {
                 header.e_phoff + (size_t)header.e_phnum * header.e_phentsize);
 }
 
-// Takes over `module`, whose image has been filled in.
-static cudaError_t load(CUmodule *loaded, CUmodule module, size_t size) {
-  module->image[size] = 0;
-  module->kernels = NULL;
-  cudaError_t error = loaded ? cudart_enter(&module->context) : cudaErrorInvalidValue;
-  if (!error) error = ON_DEVICE(module->context, load, module->image, size, &module->handle);
+static cudaError_t load(CUmodule *loaded, const void *image, size_t size) {
+  ENTER(context);
+  REQUIRE_VALID(loaded);
+  CUmodule module = calloc(1, sizeof *module + size + 1);
+  REQUIRE(module, cudaErrorMemoryAllocation);
+  module->context = context;
+  cudaError_t error =
+      ON_DEVICE(context, load, memcpy(module->image, image, size), size, &module->handle);
   if (error)
     free(module);
   else
@@ -198,26 +247,58 @@ static cudaError_t load(CUmodule *loaded, CUmodule module, size_t size) {
   return error;
 }
 
+static bool is_bundle(const char *image) {
+  return strncmp(image, BUNDLE_MAGIC, strlen(BUNDLE_MAGIC)) == 0;
+}
+
+// `size` is SIZE_MAX if it is not known.
+static cudaError_t load_bundle(CUmodule *loaded, const char *bundle, size_t size) {
+  ENTER(context);
+  Bundle head;
+  REQUIRE(size >= sizeof head, cudaErrorInvalidKernelImage);
+  memcpy(&head, bundle, sizeof head);
+  REQUIRE(head.version == BUNDLE_VERSION && head.count <= BUNDLE_MAX_IMAGES &&
+              sizeof head + head.count * sizeof(BundleEntry) <= size,
+          cudaErrorInvalidKernelImage);
+  BundleEntry entries[BUNDLE_MAX_IMAGES];
+  memcpy(entries, bundle + sizeof head, head.count * sizeof *entries);
+  union {
+    UnitImages images;
+    char room[sizeof(UnitImages) + BUNDLE_MAX_IMAGES * sizeof(UnitImage)];
+  } held = {{head.count}};
+  for (uint32_t i = 0; i < head.count; i++) {
+    const BundleEntry *entry = &entries[i];
+    REQUIRE(entry->offset <= size && entry->size <= size - entry->offset &&
+                memchr(entry->target, 0, sizeof entry->target) &&
+                memchr(entry->architecture, 0, sizeof entry->architecture),
+            cudaErrorInvalidKernelImage);
+    held.images.list[i] =
+        (UnitImage){entry->target, entry->architecture, bundle + entry->offset, entry->size};
+  }
+  const UnitImage *image = cudart_choose_image(context, &held.images);
+  REQUIRE(image, cudaErrorNoKernelImageForDevice);
+  return load(loaded, image->data, image->size);
+}
+
 static cudaError_t load_data(CUmodule *loaded, const void *image) {
   REQUIRE_VALID(image);
-  size_t size = image_size(image);
-  CUmodule module = malloc(sizeof *module + size + 1);
-  REQUIRE(module, cudaErrorMemoryAllocation);
-  memcpy(module->image, image, size);
-  return load(loaded, module, size);
+  return is_bundle(image) ? load_bundle(loaded, image, SIZE_MAX)
+                          : load(loaded, image, image_size(image));
 }
 
 static cudaError_t load_file(CUmodule *loaded, const char *path) {
   FILE *file = path ? fopen(path, "rbe") : NULL;
   REQUIRE(file, cudaErrorFileNotFound);
   long size = fseek(file, 0, SEEK_END) ? -1 : ftell(file);
-  CUmodule module = size > 0 && size < INT32_MAX ? malloc(sizeof *module + size + 1) : NULL;
+  char *image = size > 0 && size < INT32_MAX ? calloc(size + 1, 1) : NULL;
   rewind(file);
-  bool is_read = module && fread(module->image, size, 1, file) == 1;
+  bool is_read = image && fread(image, size, 1, file) == 1;
   fclose(file);
-  if (is_read) return load(loaded, module, size);
-  free(module);
-  return cudaErrorInvalidKernelImage;
+  cudaError_t error = !is_read           ? cudaErrorInvalidKernelImage
+                      : is_bundle(image) ? load_bundle(loaded, image, size)
+                                         : load(loaded, image, size);
+  free(image);
+  return error;
 }
 
 // The options only tune NVIDIA's compiler, or ask for its log, which is then empty.
@@ -278,6 +359,24 @@ static cudaError_t occupancy(int *blocks, CUfunction kernel, int threads, size_t
   ENTER(context);
   REQUIRE_VALID(kernel);
   return cudart_occupancy(context, kernel->kernel.handle, threads, shared_size, blocks);
+}
+
+static cudaError_t choose_block_size(int *grid, int *block, CUfunction kernel,
+                                     CUoccupancyB2DSize size_for, size_t shared_size, int limit) {
+  ENTER(context);
+  int most = 0, best = 0, blocks = 0;
+  REQUIRE_VALID(grid && block);
+  TRY(get_kernel_attribute(&most, KERNEL_MAX_THREADS, kernel));
+  *grid = *block = 0;
+  for (int threads = limit > 0 ? MIN_OF(limit, most) : most; threads > 0;
+       threads = (threads - 1) / 32 * 32) {
+    TRY(occupancy(&blocks, kernel, threads, size_for ? size_for(threads) : shared_size));
+    if (blocks * threads <= best) continue;
+    best = blocks * threads;
+    *block = threads;
+    *grid = blocks * cudart_attribute(context, cudaDevAttrMultiProcessorCount);
+  }
+  return cudaSuccess;
 }
 
 static cudaError_t launch(CUfunction kernel, const cudaLaunchConfig_t *config, void **arguments,
@@ -375,6 +474,14 @@ CUresult cuMemsetD2D8Async(CUdeviceptr to, size_t pitch, unsigned char value, si
                            size_t height, CUstream s)
   AS(cudaMemset2DAsync(POINTER(to), pitch, value, width, height, s))
 
+CUresult cuArrayCreate(CUarray *a, const CUDA_ARRAY_DESCRIPTOR *shape) AS(create_array(a, shape))
+CUresult cuArrayDestroy(CUarray array) AS(cudaFreeArray((cudaArray_t)array))
+CUresult cuTexObjectCreate(CUtexObject *object, const CUDA_RESOURCE_DESC *resource,
+                           const CUDA_TEXTURE_DESC *sampling, const CUDA_RESOURCE_VIEW_DESC *view)
+  AS(view ? cudaErrorNotSupported : create_texture(object, resource, sampling))
+CUresult cuTexObjectDestroy(CUtexObject object) AS(cudaDestroyTextureObject(object))
+
+CUresult cuModuleLoadFatBinary(CUmodule *module, const void *image) AS(load_data(module, image))
 CUresult cuModuleLoad(CUmodule *module, const char *path) AS(load_file(module, path))
 CUresult cuModuleLoadData(CUmodule *module, const void *image) AS(load_data(module, image))
 CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count,
@@ -392,6 +499,9 @@ CUresult cuFuncSetAttribute(CUfunction kernel, CUfunction_attribute attribute, i
 CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction kernel, int threads,
                                                      size_t shared)
   AS(occupancy(blocks, kernel, threads, shared))
+CUresult cuOccupancyMaxPotentialBlockSize(int *grid, int *block, CUfunction kernel,
+                                          CUoccupancyB2DSize size_for, size_t shared, int limit)
+  AS(choose_block_size(grid, block, kernel, size_for, shared, limit))
 CUresult cuLaunchKernel(CUfunction kernel, __HEDDLE_SHAPE, unsigned shared, CUstream s,
                         void **arguments, void **extra)
   AS(extra && *extra ? cudaErrorNotSupported : launch(kernel, CONFIG, arguments, false))

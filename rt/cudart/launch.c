@@ -64,6 +64,7 @@ cudaError_t cudart_describe_launch(Work *work, const Kernel *kernel, dim3 grid, 
 
 cudaError_t cudart_run_launch(Context *context, const Work *work, cudaStream_t stream) {
   LaunchStats stats = {0};
+  TRY(cudart_refresh_references(context));
   TRY(ON_DEVICE(context, launch, &work->launch, stream, &stats));
   write_statistics(&work->kernel, &stats);
   return cudaSuccess;

@@ -53,6 +53,11 @@ cudaError_t cudaMallocPitch(void **block, size_t *pitch, size_t width, size_t he
 cudaError_t cudaFree(void *block) {
   ENTER(context);
   if (!block) return cudaSuccess;
+  Allocation *allocation = cudart_find_allocation(block);
+  if (allocation) {
+    cudart_set_allocated(allocation, false);
+    return cudart_drop_allocation(allocation);
+  }
   MemoryKind kind = context->device->ops->find_memory(context->device, block).kind;
   return cudart_report(
       ON_DEVICE(context, release, kind == MEMORY_MANAGED ? kind : MEMORY_DEVICE, block));
@@ -123,56 +128,6 @@ cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *block, size_t si
   (void)stream, (void)size;
   REQUIRE_VALID(is_power_of_two(flags) && flags <= cudaMemAttachSingle);
   return require_kind(block, MEMORY_MANAGED, MEMORY_UNKNOWN);
-}
-
-// ---- Stream-ordered allocation, from a pool that holds nothing back ----
-
-static cudaError_t forbid_capture(cudaStream_t stream) {
-  enum cudaStreamCaptureStatus status;
-  TRY(cudaStreamIsCapturing(stream, &status));
-  REQUIRE(status == cudaStreamCaptureStatusNone, cudaErrorNotSupported);
-  return cudaSuccess;
-}
-
-cudaError_t cudaMallocAsync(void **block, size_t size, cudaStream_t stream) {
-  TRY(forbid_capture(stream));
-  return cudaMalloc(block, size);
-}
-
-cudaError_t cudaMallocFromPoolAsync(void **block, size_t size, cudaMemPool_t pool,
-                                    cudaStream_t stream) {
-  REQUIRE_VALID(pool);
-  return cudaMallocAsync(block, size, stream);
-}
-
-cudaError_t cudaFreeAsync(void *block, cudaStream_t stream) {
-  TRY(forbid_capture(stream));
-  TRY(cudaStreamSynchronize(stream));
-  return cudaFree(block);
-}
-
-cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *pool, int device) {
-  Context *context;
-  REQUIRE_VALID(pool);
-  TRY(cudart_context_at(device, &context));
-  *pool = (cudaMemPool_t)context;
-  return cudaSuccess;
-}
-
-cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *pool, int device) {
-  return cudaDeviceGetDefaultMemPool(pool, device);
-}
-
-cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, enum cudaMemPoolAttr attribute,
-                                    void *value) {
-  REQUIRE_VALID(pool && value && attribute > 0 && attribute <= cudaMemPoolAttrUsedMemHigh);
-  return cudaSuccess;
-}
-
-cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t kept) {
-  (void)kept;
-  REQUIRE_VALID(pool);
-  return cudaSuccess;
 }
 
 // ---- Arrays ----

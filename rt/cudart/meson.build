@@ -1,6 +1,7 @@
 loader = cc.find_library('dl', required: false)
 
 runtime_sources += files(
+  'capture.c',
   'context.c',
   'devices.c',
   'driver_api.c',
@@ -8,8 +9,11 @@ runtime_sources += files(
   'graph.c',
   'launch.c',
   'memory.c',
+  'nodes.c',
   'nvcc_objects.c',
   'nvml.c',
+  'pool.c',
+  'references.c',
   'registry.c',
   'stream.c',
   'texture.c',

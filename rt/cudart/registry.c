@@ -161,8 +161,8 @@ static cudaError_t resolve_kernel(Context *context, Entry *entry, Kernel *kernel
     entry->found.ordinal = context->ordinal;
     entry->found.generation = loaded->generation;
   }
-  *kernel =
-      (Kernel){entry->symbol->name, loaded->target, entry->symbol->signature, entry->found.handle};
+  *kernel = (Kernel){entry->symbol->name, loaded->target, entry->symbol->signature,
+                     entry->found.handle, entry->symbol->host};
   return cudaSuccess;
 }
 

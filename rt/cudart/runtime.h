@@ -64,6 +64,7 @@ typedef struct Kernel {
   const char *name, *target;
   const UnitSignature *signature; // null for one that the driver API loaded
   DeviceKernel *handle;
+  const void *stub;
 } Kernel;
 
 // Whether the image is that of an object compiled by nvcc. Its signatures have line 0 and no sizes.
@@ -80,6 +81,24 @@ cudaError_t cudart_find_kernel(Context *context, const void *host, Kernel *kerne
 cudaError_t cudart_find_variable(Context *context, const void *host, MemoryRange *range);
 void cudart_unload_modules(Context *context);
 
+// Makes new objects for the references whose settings have changed since they were bound.
+cudaError_t cudart_refresh_references(Context *context);
+void cudart_forget_references(Context *context);
+
+// ---- Stream-ordered memory ----
+
+// A block of a pool or of a graph. It lasts while the program or a graph's node holds it.
+typedef struct Allocation Allocation;
+
+// These two give the caller a hold of its own.
+cudaError_t cudart_allocate_for_graph(size_t size, void **block, Allocation **allocation);
+Allocation *cudart_find_allocation(const void *block); // or null
+
+void cudart_hold_allocation(Allocation *allocation);
+cudaError_t cudart_drop_allocation(Allocation *allocation);
+void cudart_set_allocated(Allocation *allocation, bool is_allocated); // the program's hold
+void cudart_forget_allocations(Context *context);
+
 // ---- Work: whatever a stream can run and a graph can hold ----
 
 typedef enum WorkKind {
@@ -87,8 +106,13 @@ typedef enum WorkKind {
   WORK_COPY = cudaGraphNodeTypeMemcpy,
   WORK_FILL = cudaGraphNodeTypeMemset,
   WORK_CALL = cudaGraphNodeTypeHost,
-  WORK_REPLAY = cudaGraphNodeTypeGraph,
+  WORK_GRAPH = cudaGraphNodeTypeGraph,
   WORK_NOTHING = cudaGraphNodeTypeEmpty,
+  WORK_WAIT = cudaGraphNodeTypeWaitEvent,
+  WORK_RECORD = cudaGraphNodeTypeEventRecord,
+  WORK_ALLOCATE = cudaGraphNodeTypeMemAlloc,
+  WORK_FREE = cudaGraphNodeTypeMemFree,
+  WORK_REPLAY, // passes for a graph
 } WorkKind;
 
 // What a driver has captured; graphs share it.
@@ -111,9 +135,13 @@ typedef struct Work {
         DeviceFill fill;
       };
       size_t depth, to_slice, from_slice; // how many layers, and how far apart
+      uint32_t element, element_size;     // of a fill; a size of 0 means bytes
       bool wait;
     };
     struct cudaHostNodeParams call;
+    cudaGraph_t graph; // executable
+    cudaEvent_t event;
+    Allocation *allocation;
     Recording *recording;
   };
 } Work;
@@ -129,6 +157,11 @@ cudaError_t cudart_occupancy(Context *context, DeviceKernel *kernel, int threads
                              size_t shared_size, int *blocks);
 cudaError_t cudart_describe_copy(Work *work, const struct cudaMemcpy3DParms *copy);
 cudaError_t cudart_run_transfer(Context *context, const Work *work, cudaStream_t stream);
+
+// Adds a node that follows the graph's last.
+cudaError_t cudart_extend_graph(cudaGraph_t graph, const Work *work);
+const cudaGraphNode_t *cudart_last_node(cudaGraph_t graph); // which is null if there is none
+void cudart_release_work(Work *work);
 
 // Each of these returns whether the runtime's own capture took the call, and then sets `error`.
 bool cudart_capture_work(const Work *work, cudaStream_t stream, cudaError_t *error);

@@ -14,6 +14,11 @@ cudaError_t cudart_submit(const Work *work, cudaStream_t stream) {
         ON_DEVICE(context, stream_call, stream, work->call.fn, work->call.userData));
   case WORK_REPLAY:
     return cudart_report(ON_DEVICE(context, replay, work->recording->handle, stream));
+  case WORK_GRAPH: return cudaGraphLaunch((cudaGraphExec_t)work->graph, stream);
+  case WORK_WAIT: return cudaStreamWaitEvent(stream, work->event, 0);
+  case WORK_RECORD: return cudaEventRecord(work->event, stream);
+  case WORK_ALLOCATE:
+  case WORK_FREE: cudart_set_allocated(work->allocation, work->kind == WORK_ALLOCATE); break;
   case WORK_NOTHING: break;
   }
   return cudaSuccess;

@@ -4,13 +4,19 @@
 
 typedef struct __heddle_texture Texture;
 
+// What an object points to. Device code reads only the first member.
+typedef struct Object {
+  Texture texture;
+  struct cudaResourceDesc resource;
+  struct cudaTextureDesc sampling;
+} Object;
+
 static cudaError_t describe_memory(Texture *texture, const struct cudaResourceDesc *resource) {
   struct cudaArray view = {0};
   switch (resource->resType) {
   case cudaResourceTypeArray:
     REQUIRE(resource->res.array.array, cudaErrorInvalidResourceHandle);
     view = *resource->res.array.array;
-    REQUIRE(!(view.flags & cudaArrayCubemap), cudaErrorNotSupported);
     break;
   case cudaResourceTypeLinear:
     view.format = resource->res.linear.desc;
@@ -44,10 +50,10 @@ static cudaError_t describe_memory(Texture *texture, const struct cudaResourceDe
   return cudaSuccess;
 }
 
-static cudaError_t upload(unsigned long long *object, const Texture *texture) {
+static cudaError_t upload(unsigned long long *object, const Object *contents) {
   void *block = NULL;
-  TRY(cudaMalloc(&block, sizeof *texture));
-  cudaError_t error = cudaMemcpy(block, texture, sizeof *texture, cudaMemcpyHostToDevice);
+  TRY(cudaMalloc(&block, sizeof *contents));
+  cudaError_t error = cudaMemcpy(block, contents, sizeof *contents, cudaMemcpyHostToDevice);
   if (!error) error = cudaStreamSynchronize(NULL); // any stream may use it next
   if (error) cudaFree(block);
   *object = error ? 0 : (uintptr_t)block;
@@ -65,8 +71,11 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t *object,
   bool is_real = texture.kind == cudaChannelFormatKindFloat;
   bool is_sampled = resource->resType != cudaResourceTypeLinear;
   texture.scales_values = sampling->readMode == cudaReadModeNormalizedFloat && !is_real;
-  texture.scales_coordinates = is_sampled && sampling->normalizedCoords;
+  bool is_cube = resource->resType == cudaResourceTypeArray &&
+                 resource->res.array.array->flags & cudaArrayCubemap;
+  texture.scales_coordinates = is_sampled && (sampling->normalizedCoords || is_cube);
   texture.is_linear = is_sampled && sampling->filterMode == cudaFilterModeLinear;
+  REQUIRE(!is_cube || !texture.is_linear || !sampling->seamlessCubemap, cudaErrorNotSupported);
   REQUIRE(!texture.scales_values || texture.channel_size < 4, cudaErrorInvalidNormSetting);
   REQUIRE(!texture.is_linear || is_real || texture.scales_values, cudaErrorInvalidFilterSetting);
   for (int i = 0; i < 3; i++) {
@@ -75,7 +84,7 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t *object,
     texture.address_mode[i] = repeats && !texture.scales_coordinates ? cudaAddressModeClamp : mode;
   }
   memcpy(texture.border, sampling->borderColor, sizeof texture.border);
-  return upload(object, &texture);
+  return upload(object, &(Object){texture, *resource, *sampling});
 }
 
 cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t *object,
@@ -83,7 +92,7 @@ cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t *object,
   Texture surface;
   REQUIRE_VALID(object && resource && resource->resType == cudaResourceTypeArray);
   TRY(describe_memory(&surface, resource));
-  return upload(object, &surface);
+  return upload(object, &(Object){surface, *resource});
 }
 
 cudaError_t cudaDestroyTextureObject(cudaTextureObject_t object) {
@@ -91,4 +100,20 @@ cudaError_t cudaDestroyTextureObject(cudaTextureObject_t object) {
 }
 cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t object) {
   return cudaFree((void *)object);
+}
+
+#define DOWNLOAD(to, object, member)                                                               \
+  cudaMemcpy(to, (char *)(object) + offsetof(Object, member), sizeof *(to), cudaMemcpyDeviceToHost)
+
+cudaError_t cudaGetTextureObjectResourceDesc(struct cudaResourceDesc *resource,
+                                             cudaTextureObject_t object) {
+  return DOWNLOAD(resource, object, resource);
+}
+cudaError_t cudaGetTextureObjectTextureDesc(struct cudaTextureDesc *sampling,
+                                            cudaTextureObject_t object) {
+  return DOWNLOAD(sampling, object, sampling);
+}
+cudaError_t cudaGetSurfaceObjectResourceDesc(struct cudaResourceDesc *resource,
+                                             cudaSurfaceObject_t object) {
+  return DOWNLOAD(resource, object, resource);
 }

@@ -7,12 +7,26 @@ typedef struct cudaMemcpy3DParms Copy;
 // Stands for the stream in a call that returns only when the host's memory is free again.
 #define BLOCKING ((cudaStream_t)UINTPTR_MAX)
 
+// Devices fill bytes, so an element of unlike bytes takes a fill of each byte in each row.
+static cudaError_t fill_elements(Context *context, DeviceFill fill, uint32_t element, unsigned size,
+                                 cudaStream_t stream) {
+  if (!((element ^ fill.value * 0x01010101U) & low_bits(8 * size)))
+    return cudart_report(ON_DEVICE(context, fill, &fill, stream));
+  for (size_t row = 0; row < fill.height; row++)
+    for (unsigned i = 0; i < size; i++) {
+      DeviceFill column = {(char *)fill.to + row * fill.pitch + i, size, 1, fill.width / size,
+                           element >> 8 * i};
+      TRY(ON_DEVICE(context, fill, &column, stream));
+    }
+  return cudaSuccess;
+}
+
 cudaError_t cudart_run_transfer(Context *context, const Work *work, cudaStream_t stream) {
   for (size_t z = 0; z < work->depth; z++) {
     if (work->kind == WORK_FILL) {
       DeviceFill fill = work->fill;
       fill.to = (char *)fill.to + z * work->to_slice;
-      TRY(ON_DEVICE(context, fill, &fill, stream));
+      TRY(fill_elements(context, fill, work->element, work->element_size, stream));
     } else {
       DeviceCopy copy = work->copy;
       copy.to = (char *)copy.to + z * work->to_slice;
@@ -224,20 +238,6 @@ static cudaError_t find_rows(cudaArray_const_t array, size_t x, size_t y, size_t
   return cudaSuccess;
 }
 
-cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y, const void *from, size_t size,
-                              enum cudaMemcpyKind kind) {
-  void *start = NULL;
-  TRY(find_rows(to, x, y, size, 0, &start));
-  return cudaMemcpy(start, from, size, kind);
-}
-
-cudaError_t cudaMemcpyFromArray(void *to, cudaArray_const_t from, size_t x, size_t y, size_t size,
-                                enum cudaMemcpyKind kind) {
-  void *start = NULL;
-  TRY(find_rows(from, x, y, size, 0, &start));
-  return cudaMemcpy(to, start, size, kind);
-}
-
 cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t to, size_t x, size_t y, const void *from,
                                      size_t pitch, size_t width, size_t height,
                                      enum cudaMemcpyKind kind, cudaStream_t stream) {
@@ -262,4 +262,36 @@ cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t x, size_t y, const void *
 cudaError_t cudaMemcpy2DFromArray(void *to, size_t pitch, cudaArray_const_t from, size_t x,
                                   size_t y, size_t width, size_t height, enum cudaMemcpyKind kind) {
   return cudaMemcpy2DFromArrayAsync(to, pitch, from, x, y, width, height, kind, BLOCKING);
+}
+
+cudaError_t cudaMemcpyToArrayAsync(cudaArray_t to, size_t x, size_t y, const void *from,
+                                   size_t size, enum cudaMemcpyKind kind, cudaStream_t stream) {
+  void *start = NULL;
+  TRY(find_rows(to, x, y, size, 0, &start));
+  return cudaMemcpyAsync(start, from, size, kind, stream);
+}
+
+cudaError_t cudaMemcpyFromArrayAsync(void *to, cudaArray_const_t from, size_t x, size_t y,
+                                     size_t size, enum cudaMemcpyKind kind, cudaStream_t stream) {
+  void *start = NULL;
+  TRY(find_rows(from, x, y, size, 0, &start));
+  return cudaMemcpyAsync(to, start, size, kind, stream);
+}
+
+cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y, const void *from, size_t size,
+                              enum cudaMemcpyKind kind) {
+  return cudaMemcpyToArrayAsync(to, x, y, from, size, kind, BLOCKING);
+}
+
+cudaError_t cudaMemcpyFromArray(void *to, cudaArray_const_t from, size_t x, size_t y, size_t size,
+                                enum cudaMemcpyKind kind) {
+  return cudaMemcpyFromArrayAsync(to, from, x, y, size, kind, BLOCKING);
+}
+
+cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t to, size_t to_x, size_t to_y,
+                                     cudaArray_const_t from, size_t from_x, size_t from_y,
+                                     size_t width, size_t height, enum cudaMemcpyKind kind) {
+  void *start = NULL;
+  TRY(find_rows(from, from_x, from_y, width, height, &start));
+  return cudaMemcpy2DToArray(to, to_x, to_y, start, from->memory.pitch, width, height, kind);
 }

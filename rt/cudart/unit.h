@@ -37,3 +37,17 @@ typedef struct __heddle_unit {
   const UnitImages *images;
   UnitSymbol symbols[];
 } Unit;
+
+// The output of -fatbin: this, the entries, and their images.
+#define BUNDLE_MAGIC "\177Heddle"
+enum { BUNDLE_VERSION = 1, BUNDLE_MAX_IMAGES = 64 };
+
+typedef struct Bundle {
+  char magic[8];
+  uint32_t version, count;
+} Bundle;
+
+typedef struct BundleEntry {
+  char target[24], architecture[24];
+  uint64_t offset, size; // from the start of the bundle
+} BundleEntry;

@@ -198,20 +198,19 @@ template <unsigned Size, class Parent = void> class thread_block_tile;
   }
 
 // `Size` neighbouring lanes.
-template <unsigned Size> class thread_block_tile<Size, void> : public thread_group {
-  static_assert(Size && !(Size & (Size - 1)), "a tile's size must be a power of two");
-  static_assert(Size <= 32, "tiles of more than one warp are not supported");
+template <unsigned Size, bool = (Size > 32)> class __tile : public thread_group {
   unsigned __meta_rank, __meta_size;
 
   static __device__ unsigned __first_lane() { return details::lane() & 31 & -Size; }
 
 public:
-  __device__ thread_block_tile(unsigned meta_rank, unsigned meta_size)
+  __device__ __tile(unsigned meta_rank, unsigned meta_size)
       : thread_group(in_warp, __mask()), __meta_rank(meta_rank), __meta_size(meta_size) {}
   __device__ operator coalesced_group() const {
     return coalesced_group(__mask(), __meta_rank, __meta_size);
   }
 
+  template <class Parent> static __device__ void __begin(const Parent &) {}
   static __device__ unsigned __mask() { return ~0u >> (32 - Size) << __first_lane(); }
   static __device__ void sync() { __syncwarp(__mask()); }
   static __host__ __device__ constexpr unsigned num_threads() { return Size; }
@@ -237,6 +236,78 @@ public:
   }
 };
 
+// Several warps, which meet in shared memory.
+template <unsigned Size> class __tile<Size, true> {
+  unsigned __meta_rank, __meta_size;
+
+  static __device__ unsigned *__arrivals() {
+    __shared__ unsigned counts[1024 / Size];
+    return counts + details::rank_in_block() / Size;
+  }
+
+public:
+  __device__ __tile(unsigned meta_rank, unsigned meta_size)
+      : __meta_rank(meta_rank), __meta_size(meta_size) {}
+
+  // Earlier tiles of this size may still be using the count.
+  template <class Parent> static __device__ void __begin(const Parent &parent) {
+    parent.sync();
+    if (thread_rank() == 0) *__arrivals() = 0;
+    parent.sync();
+  }
+
+  // Combines the values of the threads for which `gives` holds, one in each of the first `warps`.
+  template <class T, class Operation>
+  static __device__ T __fold(T value, bool gives, unsigned warps, Operation &&operation) {
+    __shared__ unsigned char slots[32][sizeof(T)] __attribute__((aligned(alignof(T))));
+    const unsigned warp = details::rank_in_block() / 32, first = warp & -(Size / 32);
+    if (gives) __builtin_memcpy(slots[warp], &value, sizeof value);
+    sync();
+    for (unsigned i = 0; i < warps; i++)
+      value = i ? operation(value, *(const T *)slots[first + i]) : *(const T *)slots[first];
+    sync();
+    return value;
+  }
+
+  static __device__ void sync() {
+    __syncwarp();
+    if (details::lane() == 0) {
+      __threadfence_block();
+      const unsigned round = atomicAdd_block(__arrivals(), 1) / (Size / 32);
+      while (*(volatile unsigned *)__arrivals() / (Size / 32) == round) __nanosleep(20);
+      __threadfence_block();
+    }
+    __syncwarp();
+  }
+  static __host__ __device__ constexpr unsigned num_threads() { return Size; }
+  static __host__ __device__ constexpr unsigned size() { return Size; }
+  static __device__ unsigned thread_rank() { return details::rank_in_block() % Size; }
+  __device__ unsigned meta_group_rank() const { return __meta_rank; }
+  __device__ unsigned meta_group_size() const { return __meta_size; }
+
+  // All must name the same rank.
+  template <class T> __device__ T shfl(T value, unsigned rank) const {
+    value = __tile<32>(0, 1).shfl(value, rank % 32);
+    return __fold(value, details::lane() == 0, rank % Size / 32 + 1, [](T, T last) { return last; });
+  }
+  __device__ int any(int predicate) const {
+    return __fold(__any_sync(~0u, predicate), details::lane() == 0, Size / 32,
+                  [](int a, int b) { return a | b; });
+  }
+  __device__ int all(int predicate) const { return !any(!predicate); }
+};
+
+template <unsigned Size> class thread_block_tile<Size, void> : public __tile<Size> {
+  static_assert(Size && !(Size & (Size - 1)), "a tile's size must be a power of two");
+
+public:
+  __device__ thread_block_tile(unsigned meta_rank, unsigned meta_size)
+      : __tile<Size>(meta_rank, meta_size) {}
+};
+
+// NVIDIA's wide tiles take their shared memory from the program. These have their own.
+template <unsigned MaxBlockSize = 1024> struct block_tile_memory {};
+
 template <unsigned Size, class Parent>
 class thread_block_tile : public thread_block_tile<Size, void> {
 public:
@@ -246,6 +317,9 @@ public:
 
 __device__ inline grid_group this_grid() { return grid_group(); }
 __device__ inline thread_block this_thread_block() { return thread_block(); }
+template <unsigned Size> __device__ thread_block this_thread_block(block_tile_memory<Size> &) {
+  return this_thread_block();
+}
 __device__ inline coalesced_group coalesced_threads() { return coalesced_group(__activemask()); }
 __device__ inline thread_block_tile<1> this_thread() {
   return {details::rank_in_block(), details::block_size()};
@@ -253,6 +327,7 @@ __device__ inline thread_block_tile<1> this_thread() {
 
 template <unsigned Size, class Parent>
 __device__ thread_block_tile<Size, Parent> tiled_partition(const Parent &parent) {
+  __tile<Size>::__begin(parent);
   return {unsigned(parent.thread_rank()) / Size,
           (unsigned(parent.num_threads()) + Size - 1) / Size};
 }
@@ -304,6 +379,13 @@ template <class Group> __device__ auto group_size(const Group &group) {
 template <class Group, class Function, class... Args>
 __device__ void invoke_one(const Group &group, Function &&function, Args &&...args) {
   if (group.thread_rank() == 0) function(static_cast<Args &&>(args)...);
+}
+
+template <class Group, class Function, class... Args>
+__device__ auto invoke_one_broadcast(const Group &group, Function &&function, Args &&...args) {
+  decltype(function(static_cast<Args &&>(args)...)) result = {};
+  if (group.thread_rank() == 0) result = function(static_cast<Args &&>(args)...);
+  return group.shfl(result, 0);
 }
 
 } // namespace cooperative_groups

@@ -2,6 +2,6 @@
 // implemented; HEDDLE_VENDOR_CUBLAS takes NVIDIA's header instead, for linking its library.
 #ifdef HEDDLE_VENDOR_CUBLAS
 #include_next <cublas_v2.h>
-#else
+#elif !defined(CUBLAS_API_H_) // another of NVIDIA's libraries has brought its own
 #include "heddle/blas_calls.h"
 #endif

@@ -1,6 +1,9 @@
 // The driver API's types, and its calls for devices, memory, modules, launches and streams. They
 // work on every target. A function that is not here is not implemented.
 #pragma once
+#ifndef __cuda_cuda_h__
+#define __cuda_cuda_h__ // programs test this name
+#endif
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -74,6 +77,10 @@ typedef enum cudaError_enum {
   CUDA_ERROR_KEY_ROTATION, CUDA_ERROR_UNKNOWN = 999
 } CUresult;
 // clang-format on
+
+// Kernels take these.
+typedef unsigned long long CUtexObject;
+typedef unsigned long long CUsurfObject;
 
 // Most programs include this file and use none of it, and device code can call none of it.
 #ifndef __CUDA_ARCH__

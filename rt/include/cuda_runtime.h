@@ -35,6 +35,8 @@
 #include <string.h>
 #include <time.h>
 #include <utility>
+
+#include <heddle/texture_references.h>
 #endif
 #include <heddle/device.h>
 #ifdef __CUDA_ARCH__

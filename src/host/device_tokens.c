@@ -1,6 +1,7 @@
 // What the device pass needs to know of host code, which the front end never reads.
 #include "host/host.h"
 #include "host/lambda.h"
+#include "host/references.h"
 
 static bool is_space(const Token *token) {
   return token->kind >= TOKEN_GLOBAL && token->kind <= TOKEN_MANAGED;
@@ -39,6 +40,7 @@ static bool mentions_templates(const Reader *reader) {
 bool host_prepare_device_tokens(Compilation *compilation, Tokens *tokens) {
   Reader reader;
   if (reader_start(&reader, compilation, tokens) != NOWHERE) return false; // the parser's to report
+  if (host_qualify_references(&reader, false, tokens)) reader_start(&reader, compilation, tokens);
   bool needs_host = mentions_templates(&reader);
   host_hoist_lambdas(&reader, false, tokens);
   return needs_host;

@@ -234,7 +234,8 @@ static void copy_code(Hoister *hoister, const Lambda *lambda, Edit *edit, At fir
   }
 }
 
-static void write_call_operator(Hoister *hoister, const Lambda *lambda, Edit *edit) {
+// Returns whether its return type is written.
+static bool write_call_operator(Hoister *hoister, const Lambda *lambda, Edit *edit) {
   Reader *reader = hoister->reader;
   Edit head = {edit->replaced}, parameters = {edit->replaced};
   At at = reader_next(reader, lambda->open);
@@ -260,16 +261,17 @@ static void write_call_operator(Hoister *hoister, const Lambda *lambda, Edit *ed
   }
   At arrow = rest;
   while (arrow < lambda->body && KIND(arrow) != TOKEN_ARROW) arrow = reader_next(reader, arrow);
-  // The host never sees a device body, so it has nothing to deduce a type from.
-  bool is_void = hoister->for_host && !lambda->is_host && arrow == lambda->body;
+  // The host never sees a device body, so it has nothing to deduce a type from. nvcc says `int`.
+  bool is_unknown = hoister->for_host && !lambda->is_host && arrow == lambda->body;
   reader_write(reader, edit, "%s __device__ %s operator()%s", lambda->is_host ? "__host__" : "",
-               is_void ? "void" : "auto", parameters.tokens.count ? "" : "()");
+               is_unknown ? "int" : "auto", parameters.tokens.count ? "" : "()");
   append(reader, edit, &parameters);
   if (!lambda->is_mutable) reader_write(reader, edit, "const");
   for (at = rest; at < arrow; at = reader_next(reader, at))
     if (KIND(at) == TOKEN_NOEXCEPT && KIND(at + 1) != TOKEN_LPAREN)
       reader_copy(reader, edit, at, at + 1);
   reader_copy(reader, edit, arrow, lambda->body);
+  return arrow != lambda->body;
 }
 
 static void write_head(Reader *reader, Edit *edit, const Parts *parts) {
@@ -300,11 +302,15 @@ static void write_class(Hoister *hoister, const Lambda *lambda, const Parts *par
   if (is_member) reader_copy(reader, edit, place->qualifier.first, place->qualifier.end);
   reader_write(reader, edit, "%s {", lambda->name);
   append(reader, edit, &parts->members);
-  write_call_operator(hoister, lambda, edit);
+  bool is_typed = write_call_operator(hoister, lambda, edit);
   reader_write(reader, edit, "{");
   append(reader, edit, &parts->prologue);
   copy_code(hoister, lambda, edit, lambda->body, lambda->end);
-  reader_write(reader, edit, "}}; %s", is_member ? "" : is_qualified ? "}}}" : "}}");
+  reader_write(reader, edit, "} typedef char __heddle_kind[%d];",
+               lambda->is_host ? 'h'
+               : is_typed      ? 't'
+                               : 'd'); // for heddle/lambda_traits.h
+  reader_write(reader, edit, "}; %s", is_member ? "" : is_qualified ? "}}}" : "}}");
 }
 
 // The passes must agree on it, and they do not agree on lines or on the text of library macros.

@@ -5,6 +5,7 @@ library_sources += files(
   'lambda.c',
   'prune.c',
   'reader.c',
+  'references.c',
   'rewrite.c',
   'scope.c',
   'text.c',

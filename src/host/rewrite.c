@@ -2,6 +2,7 @@
 // call, and a device function's body a trap. Every other token keeps its line and column.
 #include "host/host.h"
 #include "host/lambda.h"
+#include "host/references.h"
 #include "host/text.h"
 #include "rt/cudart/unit.h"
 
@@ -263,6 +264,7 @@ void host_rewrite(Compilation *compilation, SourceFile *preprocessed, bool cxx20
   start_reader(&reader, compilation, &text.tokens);
   Tokens tokens = host_prune_toolkit(&reader, &text);
   start_reader(&reader, compilation, &tokens);
+  if (host_qualify_references(&reader, true, &tokens)) start_reader(&reader, compilation, &tokens);
   if (host_hoist_lambdas(&reader, true, &tokens)) start_reader(&reader, compilation, &tokens);
   Text marks = {.arena = &compilation->arena};
   rewrite_tokens(&reader, &marks);

@@ -50,8 +50,8 @@ static const char *end_of_file(const char *at) {
 
 // A program's macro can put CUDA into any header, and CCCL has headers with standard names.
 static bool holds_cuda(const char *text, size_t size) {
-  static const char *const marks[] = {"__global__", "__device__",   "__host__",
-                                      "__shared__", "__constant__", "__managed__"};
+  static const char *const marks[] = {"__global__",   "__device__",  "__host__", "__shared__",
+                                      "__constant__", "__managed__", "cuda"};
   for (size_t i = 0; i < COUNT_OF(marks); i++)
     if (memmem(text, size, marks[i], strlen(marks[i]))) return true;
   return false;

@@ -175,6 +175,15 @@ def test_cub_is_found_and_works(heddle):
     assert heddle("--run", TESTS / "command/cub.cu").stdout == "PASS\n"
 
 
+def test_thrust_on_both_targets(heddle, tmp_path):
+    if not pathlib.Path("/usr/local/cuda/include/cccl").exists():
+        missing("CCCL")
+    heddle("-arch=sm_90,gfx942", "--extended-lambda", TESTS / "command/thrust.cu")
+    for target in ("sm_90", "gfx942"):
+        env = {"HEDDLE_DEVICE": "sim", "HEDDLE_TARGET": target}
+        assert run(tmp_path / "a.out", env=env).stdout == "PASS\n"
+
+
 def test_ptx_with_sync_after_the_mode_as_cub_writes_it(heddle, tmp_path):
     (tmp_path / "k.cu").write_text(
         "__global__ void k(unsigned *p) {\n"
@@ -184,3 +193,15 @@ def test_ptx_with_sync_after_the_mode_as_cub_writes_it(heddle, tmp_path):
     )
     ir = heddle("--emit=ir", "-arch=gfx942", "k.cu").stdout
     assert "vote.ballot" in ir and "shuffle.down" in ir
+
+
+def test_headers_that_only_a_wrapper_of_the_host_compiler_finds(tmp_path):
+    (tmp_path / "hidden/net").mkdir(parents=True)
+    (tmp_path / "hidden/net/ranks.h").write_text("#include <ext/slist>\n#define RANKS 12345\n")
+    wrapper = tmp_path / "wrapper"
+    wrapper.write_text(f'#!/bin/sh\nexec g++ -I"{tmp_path}/hidden" "$@"\n')
+    wrapper.chmod(0o755)
+    (tmp_path / "k.cu").write_text(
+        "#include <net/ranks.h>\n__global__ void k(int *p) { *p = RANKS; }\n"
+    )
+    assert "12345" in run(HEDDLE, "-ccbin", wrapper, "-ptx", "k.cu", "-o", "-", cwd=tmp_path).stdout

@@ -26,3 +26,9 @@ def test_math_is_within_the_programming_guides_bounds(tmp_path):
     run(HEDDLE, EVERY_TARGET, TESTS / "library/math_error.cu", "-lmpfr", "-o", program)
     for target in GPU_TARGETS[:3]:
         assert output(program, target, 300).endswith("PASS\n")
+
+
+def test_wide_tiles(tmp_path):
+    run(HEDDLE, EVERY_TARGET, TESTS / "library/wide_tiles.cu", "-o", tmp_path / "tiles")
+    for target in GPU_TARGETS:
+        assert output(tmp_path / "tiles", target) == "PASS\n"

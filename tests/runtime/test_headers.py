@@ -3,7 +3,8 @@
 import pathlib
 import re
 
-from support import ROOT, missing, run
+import pytest
+from support import BUILD, HEDDLE, ROOT, missing, run
 
 OURS = ROOT / "rt/include"
 THEIRS = pathlib.Path("/usr/local/cuda/include")
@@ -11,7 +12,7 @@ INCLUDES = "#include <cuda.h>\n#include <cuda_runtime.h>\n#include <cuda_profile
 
 # Names from before CUDA 13, and space that they or nothing occupy.
 OLD = re.compile(
-    r"cudaThread\w+|clockRate|memoryClockRate|computeMode|deviceOverlap|kernelExecTimeoutEnabled"
+    r"cudaThread\w+|cuda(Unb|B)ind\w+|clockRate|memoryClockRate|computeMode|deviceOverlap|kernelExecTimeoutEnabled"
     r"|maxTexture1DLinear|singleToDouble\w+|cooperativeMultiDeviceLaunch|reserved|pad"
 )
 
@@ -55,3 +56,32 @@ def test_against_nvidias_headers(tmp_path):
         run("g++", "-w", f"-I{folder}", source, "-o", tmp_path / "values")
         outputs.append(run(tmp_path / "values").stdout.splitlines())
     assert [pair for pair in zip(*outputs, strict=True) if pair[0] != pair[1]] == []
+
+
+@pytest.mark.parametrize(
+    "headers",
+    ["cublas_v2 cublasLt cusolverDn cufft cuComplex", "cusolverDn cublas_v2 cuComplex curand"],
+)
+def test_beside_the_headers_of_nvidias_libraries(headers, tmp_path):
+    if not (THEIRS / "cusolverDn.h").exists():
+        missing("NVIDIA's libraries")
+    (tmp_path / "k.cu").write_text(
+        "".join(f"#include <{name}.h>\n" for name in headers.split())
+        + "__global__ void k(cuComplex *z) { *z = cuCmulf(*z, *z); }\n"
+        + "int main() { return cusolverDnDestroy(0) + cublasDestroy(0); }\n"
+    )
+    run(HEDDLE, f"-I{BUILD}/include", "k.cu", "-lcusolver", "-lcublas", cwd=tmp_path)
+
+
+def test_named_constants_equal_nvidias(tmp_path):
+    if not (THEIRS / "math_constants.h").exists():
+        missing("NVIDIA's headers")
+    names = re.findall(r"#define (\w+) [^_]", (OURS / "math_constants.h").read_text())
+    lines = "".join(f'printf("{name} %a\\n", {name});\n' for name in names if "NORM" not in name)
+    source = f"#include <stdio.h>\n#include <math_constants.h>\nint main() {{\n{lines}}}"
+    outputs = []
+    for folder in (OURS, THEIRS):
+        flags = ["-D__int_as_float(x)=-0.0", "-D__longlong_as_double(x)=-0.0", f"-I{folder}"]
+        run("gcc", *flags, "-xc", "-", "-o", tmp_path / "values", input=source)
+        outputs.append(run(tmp_path / "values").stdout.splitlines())
+    assert len(outputs[0]) > 70 and outputs[0] == outputs[1]

@@ -40,9 +40,10 @@ def test_calls(tmp_path):
         assert done.stdout == "PASS\n" and "crash" in done.stderr
 
 
-def test_textures(tmp_path):
-    program = tmp_path / "textures"
-    run(HEDDLE, "-arch=sm_90,gfx942", CASES / "textures.cu", "-lnvidia-ml", "-o", program)
+@pytest.mark.parametrize("name", ["textures", "graphs"])
+def test_on_both_simulators(name, tmp_path):
+    program = tmp_path / name
+    run(HEDDLE, "-arch=sm_90,gfx942", CASES / f"{name}.cu", "-lnvidia-ml", "-o", program)
     for target in ("sm_90", "gfx942"):
         assert run(program, env=SIM | {"HEDDLE_TARGET": target}).stdout == "PASS\n"
 
@@ -140,15 +141,22 @@ def test_linking_beside_an_object_from_nvcc(gpu, tmp_path):
     assert run(tmp_path / "both", env=SIM).stdout == "209 40\n"
 
 
-@pytest.mark.parametrize("target, flag", [("sm_90", "-ptx"), ("gfx942", "-cubin")])
-def test_driver_api(target, flag, tmp_path):
+@pytest.mark.parametrize(
+    "target, built_for, flag",
+    [
+        ("sm_90", "sm_90", "-ptx"),
+        ("gfx942", "gfx942", "-cubin"),
+        ("gfx942", "sm_80,gfx942,sm_90", "-fatbin"),
+    ],
+)
+def test_driver_api(target, built_for, flag, tmp_path):
     (tmp_path / "k.cu").write_text(
         "__constant__ int offset;\n"
         'extern "C" __global__ void affine(int *p, int s) {\n'
         "  p[threadIdx.x] = p[threadIdx.x] * s + offset;\n"
         "}\n"
     )
-    run(HEDDLE, f"-arch={target}", flag, "k.cu", "-o", "image", cwd=tmp_path)
+    run(HEDDLE, f"-arch={built_for}", flag, "k.cu", "-o", "image", cwd=tmp_path)
     run(HEDDLE, CASES / "driver_api.c", "-lcuda", "-o", "loader", cwd=tmp_path)
     done = run(tmp_path / "loader", tmp_path / "image", env=SIM | {"HEDDLE_TARGET": target})
     assert done.stdout == "CUDA_ERROR_NOT_FOUND 3007 1000\n"

@@ -55,6 +55,7 @@ typedef enum Mode {
   MODE_DEPENDENCIES,
   MODE_HOST_SOURCE,
   MODE_PTX,
+  MODE_FATBIN,
   MODE_CUBIN,
   MODE_EMIT,
 } Mode;
@@ -114,6 +115,9 @@ void process_run(Words command); // fails if it does
 
 // ---- The toolkit (toolkit.c) ----
 
+// Where NVIDIA's toolkit is, if it is installed. Its other libraries are found there.
+#define VENDOR_TOOLKIT "/usr/local/cuda"
+
 typedef struct Toolkit {
   const char *root, *include, *libraries, *nvrtc, *cublas, *programs;
 } Toolkit;
@@ -128,6 +132,8 @@ void toolkit_add_targets(Words *targets, const char *name);
 
 // Whether the folder holds NVIDIA's own cuda_runtime.h, which must not hide ours.
 bool toolkit_is_foreign_include(const char *folder);
+
+bool toolkit_is_own_include(const char *folder); // of any copy of Heddle's toolkit
 
 // Whether the folder holds NVIDIA's CUB, Thrust and libcu++; and one that does, or null.
 bool toolkit_is_cccl(const char *folder);

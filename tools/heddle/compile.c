@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "command.h"
+#include "rt/cudart/unit.h"
 
 InputKind input_kind(const Options *options, const char *input) {
   static const struct {
@@ -166,25 +167,59 @@ static const char *compile_host_half(const Source *source, const char *preproces
 
 // ---- .cu files ----
 
-static bool lacks_cccl(const HeddleResult *result) {
-  static const char *const folders[] = {"cub/", "thrust/", "cuda/", "nv/"};
+// The header for want of which the compile failed, or null.
+static const char *missing_header(const HeddleResult *result) {
   static const char complaint[] = "cannot find the header ";
   const HeddleDiagnostic *diagnostic;
-  for (size_t n = 0; (diagnostic = heddle_diagnostic(result, n)); n++)
-    for (size_t i = 0; starts_with(diagnostic->message, complaint) && i < COUNT_OF(folders); i++)
-      if (starts_with(diagnostic->message + strlen(complaint) + 1, folders[i])) return true;
-  return false;
+  for (size_t n = 0; (diagnostic = heddle_diagnostic(result, n)); n++) {
+    if (!starts_with(diagnostic->message, complaint)) continue;
+    const char *name = diagnostic->message + strlen(complaint) + 1;
+    return format("%.*s", (int)strlen(name) - 1, name);
+  }
+  return NULL;
 }
 
-// CCCL takes seconds to read, so it is brought in only for a file that cannot do without it.
+// A wrapper such as mpicxx has folders of its own. The standard library is not for the device pass.
+static const char *folder_known_to_host(const Options *options, const char *header) {
+  const char *input = file_temporary("search", ".cpp"), *rule = file_temporary("search", ".d");
+  const char *text = format("#if __has_include(<%s>)\n#include <%s>\n#endif\n", header, header);
+  file_write(input, text, strlen(text));
+  Words command = host_command(options, true, false);
+  WORDS_ADD(&command, "-M", "-MG", "-MF", rule, input);
+  if (process_status(command)) return NULL;
+  EACH(path, words_split(file_require(rule).data, " \n")) {
+    size_t folder = strlen(path) - strlen(header);
+    if (strlen(path) > strlen(header) && equal(path + folder, header) && path[folder - 1] == '/')
+      return strstr(path, "/c++/") ? NULL : format("%.*s", (int)folder - 1, path);
+  }
+  return NULL;
+}
+
+// CCCL takes seconds to read, and the host compiler a process to ask, so only a file that cannot do
+// without a folder gets it. Returns whether one was added.
+static bool widen_search(Options *options, const char *header) {
+  static const char *const in_cccl[] = {"cub/", "thrust/", "cuda/", "nv/"};
+  if (!header) return false;
+  for (size_t i = 0; !options->cccl && i < COUNT_OF(in_cccl); i++)
+    if (starts_with(header, in_cccl[i])) return (options->cccl = toolkit_find_cccl(options));
+  const char *folder = file_exists(format(VENDOR_TOOLKIT "/include/%s", header))
+                           ? VENDOR_TOOLKIT "/include"
+                           : folder_known_to_host(options, header);
+  if (!folder || words_have(options->system_paths, folder)) return false;
+  Words paths = {0}; // other sources share the old list
+  words_extend(&paths, options->system_paths);
+  words_push(&paths, folder);
+  options->system_paths = paths;
+  return true;
+}
+
 static HeddleResult *compile_device_half(const Source *source, const char *target,
                                          HeddleOutput output, const char *host_assembly) {
   const Options *options = source->options;
   HeddleFile image = {options->device_image, .language = HEDDLE_IMAGE};
   HeddleResult *result = device_compile(options, image.path ? &image : &source->file, 1, target,
                                         output, host_assembly);
-  if (!options->cccl && lacks_cccl(result) &&
-      (source->options->cccl = toolkit_find_cccl(options))) {
+  if (widen_search(source->options, missing_header(result))) {
     heddle_free(result);
     return compile_device_half(source, target, output, host_assembly);
   }
@@ -270,6 +305,43 @@ static void assemble_ptx(const Source *source, const char *target, const void *p
   file_commit();
 }
 
+// The host half is compiled only if it decides which kernels there are, and then once.
+static HeddleResult *compile_alone(Source *source, const char *target, const char **host_assembly) {
+  HeddleOutput output = output_of(source->options);
+  HeddleResult *result = compile_device_half(source, target, output, *host_assembly);
+  if (!heddle_needs_host(result)) return result;
+  const char *preprocessed = file_temporary(source->input, ".ii");
+  preprocess_for_host(source, preprocessed);
+  *host_assembly = compile_host_half(source, preprocessed);
+  return compile_device_half(source, target, output, *host_assembly);
+}
+
+static void make_bundle(Source *source) {
+  Words targets = source->options->targets;
+  if (targets.count > BUNDLE_MAX_IMAGES) fail("-fatbin takes %d targets", BUNDLE_MAX_IMAGES);
+  HeddleResult *results[BUNDLE_MAX_IMAGES];
+  const char *host_assembly = NULL;
+  size_t end = sizeof(Bundle) + targets.count * sizeof(BundleEntry);
+  Bundle *bundle = checked(malloc(end));
+  *bundle = (Bundle){BUNDLE_MAGIC, BUNDLE_VERSION, (uint32_t)targets.count};
+  for (size_t i = 0; i < targets.count; i++) {
+    const char *target = targets.items[i];
+    results[i] = compile_alone(source, target, &host_assembly);
+    device_report(source->options, results[i], target);
+    size_t size;
+    const void *image = heddle_output(results[i], &size);
+    BundleEntry entry = {.offset = end, .size = size};
+    snprintf(entry.target, sizeof entry.target, "%s", target);
+    snprintf(entry.architecture, sizeof entry.architecture, "%s", heddle_resolve_target(target));
+    bundle = checked(realloc(bundle, end += size));
+    memcpy((BundleEntry *)(bundle + 1) + i, &entry, sizeof entry);
+    memcpy((char *)bundle + entry.offset, image, size);
+  }
+  file_write(source->output, bundle, end);
+  free(bundle);
+  write_rule(source, results, targets.count);
+}
+
 static void make_device_output(Source *source) {
   const Options *options = source->options;
   const char *target = options->targets.items[0], *architecture = heddle_resolve_target(target);
@@ -278,15 +350,8 @@ static void make_device_output(Source *source) {
     fail("output of device code alone takes one target");
   if (options->mode == MODE_PTX && !is_nvidia)
     fail("-ptx needs an NVIDIA target; for %s use -cubin or --emit=asm", target);
-  HeddleOutput output = output_of(options);
-  HeddleResult *result = compile_device_half(source, target, output, NULL);
   const char *host_assembly = NULL;
-  if (heddle_needs_host(result)) {
-    const char *preprocessed = file_temporary(source->input, ".ii");
-    preprocess_for_host(source, preprocessed);
-    host_assembly = compile_host_half(source, preprocessed);
-    result = compile_device_half(source, target, output, host_assembly);
-  }
+  HeddleResult *result = compile_alone(source, target, &host_assembly);
   write_report(source, host_assembly);
   size_t size;
   const void *data = heddle_output(result, &size);
@@ -337,6 +402,8 @@ void compile_input(const Options *options, const char *input, const char *output
   Mode mode = options->mode;
   if (kind == INPUT_C || kind == INPUT_CXX)
     compile_plain(&source, kind == INPUT_C);
+  else if (mode == MODE_FATBIN)
+    make_bundle(&source);
   else if (mode >= MODE_PTX || mode == MODE_PREPROCESS)
     make_device_output(&source);
   else if (kind != INPUT_CUDA)

@@ -82,6 +82,31 @@ static void add_runtime(const Options *options, Words *command) {
   WORDS_ADD(command, "-lstdc++", "-lm", "-lpthread", "-ldl");
 }
 
+// NVIDIA's shared library of that name, or null.
+static const char *vendor_library(const Options *options, const char *name) {
+  Words folders = {0};
+  words_extend(&folders, options->library_paths);
+  words_push(&folders, VENDOR_TOOLKIT "/lib64");
+  EACH(folder, folders)
+  if (file_exists(format("%s/lib%s.so", folder, name))) return format("%s/lib%s.so", folder, name);
+  return NULL;
+}
+
+// Heddle's cuBLAS has its own symbols, so NVIDIA's can stand behind it for the calls that it lacks.
+static void add_vendor_libraries(const Options *options, Words inputs, Words *command) {
+  const char *blas = words_have(inputs, "-lcublas") ? vendor_library(options, "cublas") : NULL;
+  if (blas) WORDS_ADD(command, "-Wl,--push-state,--as-needed", blas, "-Wl,--pop-state");
+  if (file_exists(VENDOR_TOOLKIT "/lib64")) words_push(command, "-L" VENDOR_TOOLKIT "/lib64");
+}
+
+// Makefiles name these beside cuBLAS and curand_kernel.h without calling them, so they may be
+// absent.
+static bool can_be_left_out(const Options *options, const char *word) {
+  if (!equal(word, "-lcublasLt") && !equal(word, "-lcurand")) return false;
+  return !vendor_library(options, word + 2) &&
+         !file_exists(format(MULTIARCH_LIBRARIES "/lib%s.so", word + 2));
+}
+
 void link_inputs(const Options *options, Words inputs, const char *output) {
   if (options->mode == MODE_DEVICE_LINK) {
     make_device_link_object(options, inputs, output);
@@ -106,7 +131,10 @@ void link_inputs(const Options *options, Words inputs, const char *output) {
   EACH(folder, options->library_paths) words_push(&command, format("-L%s", folder));
   words_push(&command, "-Wl,--start-group"); // as in nvcc, the order of archives does not matter
   bool takes_runtime = options->runtime && equal(options->runtime, "none");
-  EACH(input, inputs) if (takes_runtime || !names_runtime(input)) words_push(&command, input);
+  EACH(input, inputs)
+  if ((takes_runtime || !names_runtime(input)) && !can_be_left_out(options, input))
+    words_push(&command, input);
+  add_vendor_libraries(options, inputs, &command);
   add_runtime(options, &command);
   WORDS_ADD(&command, "-Wl,--end-group", "-o", output);
   file_begin_output(output);

@@ -1,5 +1,6 @@
 // The `heddle` command: settles the options, compiles each source and links.
 #include <errno.h>
+#include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,10 +12,15 @@ static void settle_targets(Options *options) {
   if (!named.count) words_push(&named, "sm_75");
   options->targets = (Words){0};
   EACH(name, named) toolkit_add_targets(&options->targets, name);
-  const char *list = "";
-  EACH(target, options->targets) {
-    const char *architecture = heddle_resolve_target(target);
-    list = format("%s,%d0", list, starts_with(architecture, "sm_") ? atoi(architecture + 3) : 80);
+  const char *list = ""; // ascending, each once
+  for (int last = 0, next = 0; next != INT_MAX; last = next) {
+    next = INT_MAX;
+    EACH(target, options->targets) {
+      const char *architecture = heddle_resolve_target(target);
+      int version = starts_with(architecture, "sm_") ? atoi(architecture + 3) : 80;
+      if (version > last && version < next) next = version;
+    }
+    if (next != INT_MAX) list = format("%s,%d0", list, next);
   }
   words_push(&options->macros, format("-D__CUDA_ARCH_LIST__=%s", list + 1));
 }
@@ -23,6 +29,7 @@ static void settle_targets(Options *options) {
 static void demote_foreign_headers(Options *options) {
   Words kept = {0};
   EACH(folder, options->include_paths) {
+    if (toolkit_is_own_include(folder)) continue; // the device pass has those headers built in
     if (toolkit_is_foreign_include(folder))
       words_push(&options->system_paths, folder);
     else if (toolkit_is_cccl(folder))
@@ -35,11 +42,11 @@ static void demote_foreign_headers(Options *options) {
 
 // Null for standard output. `input` is null for the output of a link.
 static const char *output_for(const Options *options, const char *input) {
-  static const char *const names[] = {[MODE_LINK] = "a.out",  [MODE_RUN] = "a.out",
-                                      [MODE_LIBRARY] = "a.a", [MODE_DEVICE_LINK] = "a_dlink.o",
-                                      [MODE_COMPILE] = ".o",  [MODE_HOST_SOURCE] = ".cu.cpp.ii",
-                                      [MODE_PTX] = ".ptx",    [MODE_CUBIN] = ".cubin",
-                                      [MODE_EMIT] = NULL};
+  static const char *const names[] = {[MODE_LINK] = "a.out",     [MODE_RUN] = "a.out",
+                                      [MODE_LIBRARY] = "a.a",    [MODE_DEVICE_LINK] = "a_dlink.o",
+                                      [MODE_COMPILE] = ".o",     [MODE_HOST_SOURCE] = ".cu.cpp.ii",
+                                      [MODE_PTX] = ".ptx",       [MODE_CUBIN] = ".cubin",
+                                      [MODE_FATBIN] = ".fatbin", [MODE_EMIT] = NULL};
   const char *name = options->output ? options->output : names[options->mode];
   if (!name) return NULL;
   if (!options->output && input) name = format("%s%s", path_stem(input), name);

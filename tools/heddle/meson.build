@@ -4,6 +4,7 @@ command_sources = files('compile.c', 'device.c', 'link.c', 'main.c', 'options.c'
 multiarch = run_command(cc.cmd_array(), '-print-multiarch', check: false).stdout().strip()
 command_arguments = [
   '-DMULTIARCH_INCLUDE="/usr/include/@0@"'.format(multiarch),
+  '-DMULTIARCH_LIBRARIES="/usr/lib/@0@"'.format(multiarch),
   '-DTOOLKIT_FROM_BIN="../@0@"'.format(toolkit_dir),
 ]
 

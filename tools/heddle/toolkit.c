@@ -38,6 +38,10 @@ bool toolkit_is_foreign_include(const char *folder) {
   return file_exists(format("%s/crt/host_config.h", folder));
 }
 
+bool toolkit_is_own_include(const char *folder) {
+  return file_exists(format("%s/heddle/prelude.h", folder));
+}
+
 bool toolkit_is_cccl(const char *folder) {
   return file_exists(format("%s/cuda/std/version", folder));
 }
@@ -47,7 +51,7 @@ const char *toolkit_find_cccl(const Options *options) {
   if (getenv("HEDDLE_CCCL")) words_push(&folders, getenv("HEDDLE_CCCL"));
   words_push(&folders, format("%s/cccl", toolkit()->include));
   EACH(folder, options->system_paths) words_push(&folders, format("%s/cccl", folder));
-  words_push(&folders, "/usr/local/cuda/include/cccl");
+  words_push(&folders, VENDOR_TOOLKIT "/include/cccl");
   EACH(folder, folders) if (toolkit_is_cccl(folder)) return folder;
   return NULL;
 }

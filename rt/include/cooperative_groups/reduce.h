@@ -3,7 +3,7 @@
 #include <cooperative_groups/scan.h>
 
 #define __GROUP_REDUCTION(Operation, name, T)                                                      \
-  __device__ inline T reduce(const thread_block_tile<32> &, T value, Operation<T> &) {             \
+  __device__ inline T reduce(const __tile<32> &, T value, Operation<T> &) {             \
     return name(~0u, value);                                                                       \
   }
 
@@ -11,7 +11,7 @@ namespace cooperative_groups {
 
 namespace details {
 template <unsigned Size, class T, class Operation>
-__device__ T reduce(const thread_block_tile<Size> &tile, T value, Operation &operation) {
+__device__ T reduce(const __tile<Size, false> &tile, T value, Operation &operation) {
 #pragma unroll
   for (unsigned distance = Size / 2; distance; distance /= 2)
     value = operation(value, tile.shfl_xor(value, distance));
@@ -34,6 +34,12 @@ __GROUP_REDUCTION(bit_and, __reduce_and_sync, unsigned)
 __GROUP_REDUCTION(bit_or, __reduce_or_sync, unsigned)
 __GROUP_REDUCTION(bit_xor, __reduce_xor_sync, unsigned)
 #endif
+
+template <unsigned Size, class T, class Operation>
+__device__ T reduce(const __tile<Size, true> &tile, T value, Operation &operation) {
+  value = details::reduce(__tile<32>(0, 1), value, operation);
+  return tile.__fold(value, lane() == 0, Size / 32, operation);
+}
 } // namespace details
 
 template <class Group, class T, class Operation>

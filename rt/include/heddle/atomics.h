@@ -1,6 +1,7 @@
 // Atomic functions, each for the device, the block and the system.
 #pragma once
 #include <heddle/op.h>
+#include <vector_types.h>
 
 #define __HEDDLE_ATOMIC(name, T, op) \
   __device__ T name(T *, T) __HEDDLE_OP(op); \
@@ -13,6 +14,14 @@
 #define __HEDDLE_ATOMIC_SUB(scope, T) \
   __device__ inline T atomicSub##scope(T *address, T value) { \
     return atomicAdd##scope(address, T(0u - value)); \
+  }
+// As in CUDA, each element is atomic by itself.
+#define __HEDDLE_ATOMIC_VECTORS(name) \
+  __device__ inline float2 name(float2 *to, float2 value) { \
+    return {name(&to->x, value.x), name(&to->y, value.y)}; \
+  } \
+  __device__ inline float4 name(float4 *to, float4 value) { \
+    return {name(&to->x, value.x), name(&to->y, value.y), name(&to->z, value.z), name(&to->w, value.w)}; \
   }
 
 // clang-format off
@@ -57,3 +66,9 @@ __HEDDLE_ATOMIC_SUB(_block, int)
 __HEDDLE_ATOMIC_SUB(_block, unsigned)
 __HEDDLE_ATOMIC_SUB(_system, int)
 __HEDDLE_ATOMIC_SUB(_system, unsigned)
+// Programs define their own for older architectures. Host code cannot call any.
+#if __CUDA_ARCH__ >= 900
+__HEDDLE_ATOMIC_VECTORS(atomicAdd)
+__HEDDLE_ATOMIC_VECTORS(atomicAdd_block)
+__HEDDLE_ATOMIC_VECTORS(atomicAdd_system)
+#endif

@@ -2,6 +2,7 @@
 #pragma once
 #include <stdint.h>
 
+#include "../cuComplex.h"
 #include "../driver_types.h"
 #include "../library_types.h"
 #ifdef __cplusplus
@@ -14,6 +15,9 @@ typedef struct __half __half;
 #ifndef CUBLAS_API_H_
 #define CUBLAS_API_H_ // programs test this name
 #endif
+#define CUBLAS_V2_H_
+#define CUBLASAPI
+#define CUBLASWINAPI
 #define CUBLAS_VER_MAJOR 13
 #define CUBLAS_VERSION 130000
 
@@ -29,6 +33,9 @@ typedef enum {
 } cublasStatus_t;
 
 typedef enum { CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_OP_C } cublasOperation_t;
+typedef enum { CUBLAS_FILL_MODE_LOWER, CUBLAS_FILL_MODE_UPPER, CUBLAS_FILL_MODE_FULL } cublasFillMode_t;
+typedef enum { CUBLAS_DIAG_NON_UNIT, CUBLAS_DIAG_UNIT } cublasDiagType_t;
+typedef enum { CUBLAS_SIDE_LEFT, CUBLAS_SIDE_RIGHT } cublasSideMode_t;
 typedef enum { CUBLAS_POINTER_MODE_HOST, CUBLAS_POINTER_MODE_DEVICE } cublasPointerMode_t;
 
 typedef enum {

@@ -3,6 +3,9 @@
 #include <heddle/op.h>
 #include <stddef.h>
 
+typedef __int128 __int128_t;
+typedef unsigned __int128 __uint128_t;
+
 [[noreturn]] __device__ void __builtin_trap() __HEDDLE_OP("trap");
 [[noreturn]] __device__ void __builtin_unreachable() __HEDDLE_OP("unreachable");
 __device__ void *__builtin_memcpy(void *, const void *, size_t) __HEDDLE_OP("memcpy");

@@ -2,6 +2,7 @@
 #pragma once
 #include <heddle/atomics.h>
 #include <heddle/integer.h>
+#include <heddle/lambda_traits.h>
 #include <heddle/memory.h>
 #include <heddle/min_max.h>
 #include <heddle/simd.h>

@@ -18,6 +18,7 @@ template <class T> __device__ void __stwt(T *, typename __heddle_exactly<T>::typ
 
 __device__ bool __isGlobal(const void *) __HEDDLE_OP("inspace.global");
 __device__ bool __isShared(const void *) __HEDDLE_OP("inspace.shared");
+__device__ bool __isCtaShared(const void *) __HEDDLE_OP("inspace.shared");
 __device__ bool __isClusterShared(const void *) __HEDDLE_OP("inspace.shared");
 __device__ bool __isConstant(const void *) __HEDDLE_OP("inspace.const");
 __device__ bool __isLocal(const void *) __HEDDLE_OP("inspace.local");
@@ -31,3 +32,8 @@ __device__ size_t __cvta_generic_to_constant(const void *) __HEDDLE_OP("spacecas
 __device__ void *__cvta_constant_to_generic(size_t) __HEDDLE_OP("spacecast const");
 __device__ size_t __cvta_generic_to_local(const void *) __HEDDLE_OP("spacecast local");
 __device__ void *__cvta_local_to_generic(size_t) __HEDDLE_OP("spacecast local");
+
+// libcu++ attaches cache policies to pointers with this. They are hints.
+__device__ inline void *__nv_associate_access_property(const void *pointer, unsigned long long) {
+  return const_cast<void *>(pointer);
+}

@@ -25,6 +25,11 @@ template <class T>
 inline cudaError_t cudaMallocAsync(T **block, size_t size, cudaMemPool_t pool, cudaStream_t stream) {
   return cudaMallocFromPoolAsync((void **)(void *)block, size, pool, stream);
 }
+template <class T>
+inline cudaError_t cudaMallocFromPoolAsync(T **block, size_t size, cudaMemPool_t pool,
+                                           cudaStream_t stream) {
+  return cudaMallocAsync(block, size, pool, stream);
+}
 template <class T> inline cudaError_t cudaMallocHost(T **block, size_t size, unsigned flags = 0) {
   return cudaHostAlloc((void **)(void *)block, size, flags);
 }
@@ -157,6 +162,21 @@ inline cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMem(int *grid, int
   return cudaSuccess;
 }
 
+// The most dynamic shared memory with which that many blocks are still resident together.
+template <class T>
+inline cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *size, T *kernel, int blocks,
+                                                             int threads) {
+  *size = 0;
+  for (size_t step = 1 << 20; step; step /= 2) {
+    int resident;
+    cudaError_t error =
+        cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, threads, *size + step);
+    if (error) return error;
+    if (resident >= blocks) *size += step;
+  }
+  return cudaSuccess;
+}
+
 struct __heddle_fixed_size {
   size_t size;
   size_t operator()(int) const { return size; }
@@ -202,6 +222,19 @@ inline cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t g
   if (node) *node = info.errorNode;
   if (result) *result = info.result;
   return error;
+}
+
+inline cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t *from,
+                                            const cudaGraphNode_t *to, size_t count) {
+  return cudaGraphAddDependencies(graph, from, to, 0, count);
+}
+inline cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t *from, cudaGraphNode_t *to,
+                                     size_t *count) {
+  return cudaGraphGetEdges(graph, from, to, 0, count);
+}
+inline cudaError_t cudaGraphNodeGetDependencies(cudaGraphNode_t node, cudaGraphNode_t *nodes,
+                                                size_t *count) {
+  return cudaGraphNodeGetDependencies(node, nodes, 0, count);
 }
 
 // ---- Channel formats ----

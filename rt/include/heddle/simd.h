@@ -1,6 +1,7 @@
 // The SIMD intrinsics: arithmetic on the two halves or four bytes of a word.
 #pragma once
 #include <heddle/integer.h>
+#include <heddle/min_max.h>
 
 // `Lane` is the signed or unsigned type of one lane. The sum of the lanes' results is for `sad`.
 template <class Lane, class Operation>
@@ -72,6 +73,43 @@ __HEDDLE_SIMD_OF(__vsadu4, unsigned char, true, x < y ? y - x : x - y)
   __device__ inline unsigned __vabsss##n(unsigned a) { return __vminu##n(__vabs##n(a), ~tops); }
 __HEDDLE_SIMD_WRAPPING(2, 0x80008000u)
 __HEDDLE_SIMD_WRAPPING(4, 0x80808080u)
+
+// The DPX family: extrema of three operands or of a sum, some with negative results made zero.
+#define __HEDDLE_DPX(way, type, T, pick, add)                                                      \
+  __device__ inline T __vi##way##3_##type(T a, T b, T c) { return pick(pick(a, b), c); }           \
+  __device__ inline T __viadd##way##_##type(T a, T b, T c) { return pick(T(add(a, b)), c); }
+#define __HEDDLE_DPX_RELU(way, type, T, pick, larger)                                              \
+  __device__ inline T __vi##way##_##type##_relu(T a, T b) { return larger(pick(a, b), 0); }        \
+  __device__ inline T __vi##way##3_##type##_relu(T a, T b, T c) {                                  \
+    return larger(__vi##way##3_##type(a, b, c), 0);                                                \
+  }                                                                                                \
+  __device__ inline T __viadd##way##_##type##_relu(T a, T b, T c) {                                \
+    return larger(__viadd##way##_##type(a, b, c), 0);                                              \
+  }
+// These also say whether `a` was chosen.
+#define __HEDDLE_DPX_TELLING(way, sign, T)                                                         \
+  __device__ inline T __vib##way##_##sign##32(T a, T b, bool *is_first) {                          \
+    *is_first = way(a, b) == a;                                                                    \
+    return way(a, b);                                                                              \
+  }                                                                                                \
+  __device__ inline unsigned __vib##way##_##sign##16x2(unsigned a, unsigned b, bool *high,         \
+                                                       bool *low) {                                \
+    const unsigned chosen = __v##way##sign##2(a, b);                                               \
+    *high = !((chosen ^ a) >> 16), *low = !((chosen ^ a) << 16);                                   \
+    return chosen;                                                                                 \
+  }
+#define __HEDDLE_DPX_ALL(way)                                                                      \
+  __HEDDLE_DPX(way, s32, int, way, __heddle_add)                                                   \
+  __HEDDLE_DPX(way, u32, unsigned, way, __heddle_add)                                              \
+  __HEDDLE_DPX(way, s16x2, unsigned, __v##way##s2, __vadd2)                                        \
+  __HEDDLE_DPX(way, u16x2, unsigned, __v##way##u2, __vadd2)                                        \
+  __HEDDLE_DPX_RELU(way, s32, int, way, max)                                                       \
+  __HEDDLE_DPX_RELU(way, s16x2, unsigned, __v##way##s2, __vmaxs2)                                  \
+  __HEDDLE_DPX_TELLING(way, s, int)                                                                \
+  __HEDDLE_DPX_TELLING(way, u, unsigned)
+__device__ inline unsigned __heddle_add(unsigned a, unsigned b) { return a + b; }
+__HEDDLE_DPX_ALL(max)
+__HEDDLE_DPX_ALL(min)
 
 #define __HEDDLE_DOT_OF_TWO(T, Half, Byte)                                                         \
   __device__ inline T __dp2a_lo(T a, T b, T sum) {                                                 \

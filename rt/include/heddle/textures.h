@@ -1,7 +1,7 @@
 // Texture and surface objects, read and filtered in software, so that every target has them.
 #pragma once
 #include <heddle/op.h>
-#include <texture_types.h>
+#include <heddle/texture_references.h>
 
 namespace __heddle_sampling {
 
@@ -23,6 +23,12 @@ template <class T> struct Texel {
     return value;
   }
 };
+
+// What a read through a reference to T gives.
+template <class T, cudaTextureReadMode, int = Texel<T>::count> struct Read { typedef T Type; };
+template <class T> struct Read<T, cudaReadModeNormalizedFloat, 1> { typedef float Type; };
+template <class T> struct Read<T, cudaReadModeNormalizedFloat, 2> { typedef float2 Type; };
+template <class T> struct Read<T, cudaReadModeNormalizedFloat, 4> { typedef float4 Type; };
 
 // Objects do not change while a kernel runs.
 __device__ inline __heddle_texture describe(unsigned long long object) {
@@ -163,7 +169,57 @@ __device__ T tex2DLayered(cudaTextureObject_t object, float x, float y, int laye
   return __heddle_sampling::sample<T, 2>(object, x, y, 0, layer);
 }
 
-// Each also comes with its result as a first argument.
+// A cube's six faces are layers, and the direction's longest part chooses one.
+template <class T>
+__device__ T texCubemapLayered(cudaTextureObject_t object, float x, float y, float z, int layer) {
+  const int axis = fabsf(z) >= fmaxf(fabsf(x), fabsf(y)) ? 2 : fabsf(y) >= fabsf(x);
+  const float major = axis == 0 ? x : axis == 1 ? y : z;
+  const float s = axis == 0 ? -z / major : x / (axis == 1 ? fabsf(major) : major);
+  const float t = axis == 1 ? z / major : -y / fabsf(major);
+  const int cubes = __heddle_sampling::describe(object).size[2] / 6;
+  return tex2DLayered<T>(object, (s + 1) / 2, (t + 1) / 2,
+                         6 * max(min(layer, cubes - 1), 0) + 2 * axis + (major < 0));
+}
+template <class T> __device__ T texCubemap(cudaTextureObject_t object, float x, float y, float z) {
+  return texCubemapLayered<T>(object, x, y, z, 0);
+}
+
+// One channel of the four texels that filtering would blend, anticlockwise from the upper left.
+template <class T>
+__device__ T tex2Dgather(cudaTextureObject_t object, float x, float y, int channel = 0) {
+  const __heddle_texture texture = __heddle_sampling::describe(object);
+  const int left = (int)floorf((texture.scales_coordinates ? x * texture.size[0] : x) - 0.5f);
+  const int low = (int)floorf((texture.scales_coordinates ? y * texture.size[1] : y) - 0.5f);
+  __heddle_sampling::Texel<T> gathered;
+#pragma unroll
+  for (int i = 0; i < 4; i++) {
+    const int at[3] = {
+        __heddle_sampling::address(left + (i == 1 || i == 2), texture.size[0], texture.address_mode[0]),
+        __heddle_sampling::address(low + (i < 2), texture.size[1], texture.address_mode[1])};
+    gathered.channel[i] = __heddle_sampling::read<T>(texture, at).channel[channel & 3];
+  }
+  return gathered.whole();
+}
+
+// There are no mipmaps, so every level is the first.
+template <class T> __device__ T tex1DLod(cudaTextureObject_t object, float x, float) {
+  return tex1D<T>(object, x);
+}
+template <class T> __device__ T tex2DLod(cudaTextureObject_t object, float x, float y, float) {
+  return tex2D<T>(object, x, y);
+}
+template <class T>
+__device__ T tex3DLod(cudaTextureObject_t object, float x, float y, float z, float) {
+  return tex3D<T>(object, x, y, z);
+}
+
+// Each also comes with its result as a first argument, and for a reference.
+#define __HEDDLE_TEXTURE(name)                                                                     \
+  template <class T, int Shape, cudaTextureReadMode Mode, class... A>                              \
+  __device__ auto name(const __heddle_references::texture<T, Shape, Mode> &reference, A... at) {   \
+    return name<typename __heddle_sampling::Read<T, Mode>::Type>(reference.__object, at...);       \
+  }                                                                                                \
+  __HEDDLE_INTO(name)
 #define __HEDDLE_INTO(name)                                                                        \
   template <class T, class... A> __device__ void name(T *result, A... arguments) {                 \
     *result = name<T>(arguments...);                                                               \
@@ -182,14 +238,22 @@ __device__ T tex2DLayered(cudaTextureObject_t object, float x, float y, int laye
   }                                                                                                \
   __HEDDLE_INTO(name##read)
 
-__HEDDLE_INTO(tex1Dfetch)
-__HEDDLE_INTO(tex1D)
-__HEDDLE_INTO(tex2D)
-__HEDDLE_INTO(tex3D)
-__HEDDLE_INTO(tex1DLayered)
-__HEDDLE_INTO(tex2DLayered)
+__HEDDLE_TEXTURE(tex1Dfetch)
+__HEDDLE_TEXTURE(tex1D)
+__HEDDLE_TEXTURE(tex2D)
+__HEDDLE_TEXTURE(tex3D)
+__HEDDLE_TEXTURE(tex1DLayered)
+__HEDDLE_TEXTURE(tex2DLayered)
+__HEDDLE_TEXTURE(texCubemap)
+__HEDDLE_TEXTURE(texCubemapLayered)
+__HEDDLE_TEXTURE(tex1DLod)
+__HEDDLE_TEXTURE(tex2DLod)
+__HEDDLE_TEXTURE(tex3DLod)
+__HEDDLE_INTO(tex2Dgather)
 __HEDDLE_SURFACE(surf1D, x, 0, 0, int x)
 __HEDDLE_SURFACE(surf2D, x, y, 0, int x, int y)
 __HEDDLE_SURFACE(surf3D, x, y, z, int x, int y, int z)
 __HEDDLE_SURFACE(surf1DLayered, x, 0, layer, int x, int layer)
 __HEDDLE_SURFACE(surf2DLayered, x, y, layer, int x, int y, int layer)
+__HEDDLE_SURFACE(surfCubemap, x, y, face, int x, int y, int face)
+__HEDDLE_SURFACE(surfCubemapLayered, x, y, face, int x, int y, int face)

@@ -18,13 +18,23 @@ __device__ inline int __syncthreads_or(int predicate) { return __heddle_barrier_
 __device__ int __heddle_barrier_count(bool) __HEDDLE_OP("barrier_vote.count");
 __device__ inline int __syncthreads_count(int predicate) { return __heddle_barrier_count(predicate); }
 __device__ void __barrier_sync_count(unsigned id, unsigned threads) __HEDDLE_OP("barrier_named");
+__device__ inline void __barrier_sync(unsigned id) {
+  __barrier_sync_count(id, (blockDim.x * blockDim.y * blockDim.z + 31) / 32 * 32);
+}
 __device__ void __syncwarp(unsigned mask = ~0u) __HEDDLE_OP("warp_sync");
 __device__ void __threadfence_block() __HEDDLE_OP("fence.block");
 __device__ void __threadfence() __HEDDLE_OP("fence");
 __device__ void __threadfence_system() __HEDDLE_OP("fence.system");
 
+// The runtime starts no grid before the last has ended. NVRTC's clients may launch otherwise.
+#ifndef __CUDACC_RTC__
+__device__ inline void cudaGridDependencySynchronize() {}
+__device__ inline void cudaTriggerProgrammaticLaunchCompletion() {}
+#endif
+
 __device__ void __trap() __HEDDLE_OP("trap");
 __device__ void __brkpt() __HEDDLE_OP("trap");
+__device__ inline void __prof_trigger(int) {}
 __device__ void __nanosleep(unsigned nanoseconds) __HEDDLE_OP("sleep");
 __device__ long long clock64() __HEDDLE_OP("clock.cycles");
 #ifdef __CUDA_ARCH__

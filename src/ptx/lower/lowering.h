@@ -103,6 +103,7 @@ IrRef ptx_lower_bits(PtxLowering *l);
 IrRef ptx_lower_compare(PtxLowering *l);
 IrRef ptx_lower_convert(PtxLowering *l);
 IrRef ptx_lower_memory(PtxLowering *l);
+IrRef ptx_lower_mbarrier(PtxLowering *l);
 IrRef ptx_lower_warp(PtxLowering *l);
 IrRef ptx_lower_matrix(PtxLowering *l);
 IrRef ptx_lower_video(PtxLowering *l);

@@ -109,6 +109,70 @@ static void fence(PtxLowering *l) {
   ir_build(&l->b, operation, IR_VOID, 0, NULL);
 }
 
+static void finish_copies(PtxLowering *l) {
+  ir_build(&l->b, (IrOperation){IR_ASYNC_COMMIT}, IR_VOID, 0, NULL);
+  ir_unary(&l->b, IR_ASYNC_WAIT, IR_VOID, ptx_word(l, 0));
+}
+
+// An mbarrier is opaque. From the lowest bit up, this one counts the arrivals still awaited, those
+// that each phase expects, and phases.
+enum { EXPECTED_SHIFT = 20, PHASE_SHIFT = 40, COUNT_MASK = (1 << EXPECTED_SHIFT) - 1 };
+
+static IrRef barrier_count(PtxLowering *l, unsigned index) {
+  if (index >= l->inst->operand_count) return ir_const(l->b.fn, IR_I64, 1);
+  return ptx_convert_bits(l, ptx_source_as(l, index, PTX_U32), IR_I64, false);
+}
+
+static IrRef add_to_barrier(PtxLowering *l, IrRef address, IrRef amount) {
+  IrOperation add = {IR_ATOMIC, IR_ATOMIC_ADD, .order = IR_ACQ_REL, .scope = IR_SCOPE_BLOCK};
+  return IR_BUILD_OP(&l->b, add, IR_I64, address, amount);
+}
+
+// The last to arrive begins the next phase, and no thread may arrive for that before it has begun.
+static IrRef arrive(PtxLowering *l, IrRef address, IrRef count, bool drops) {
+  IrBuilder *b = &l->b;
+  IrRef change = ir_binary_imm(b, IR_MUL, count, drops ? ~(1ULL << EXPECTED_SHIFT) : UINT64_MAX);
+  IrRef state = ir_binary(b, IR_ADD, add_to_barrier(l, address, change), change);
+  IrRef expected =
+      ir_binary_imm(b, IR_AND, ir_binary_imm(b, IR_LSHR, state, EXPECTED_SHIFT), COUNT_MASK);
+  IrRef zero = ptx_constant_like(l, state, 0);
+  IrRef is_last = ir_compare(b, IR_EQ, ir_binary_imm(b, IR_AND, state, COUNT_MASK), zero);
+  IrRef next = ir_binary_imm(b, IR_OR, expected, 1ULL << PHASE_SHIFT);
+  add_to_barrier(l, address, ir_select(b, is_last, next, zero));
+  return ir_binary_imm(b, IR_LSHR, state, PHASE_SHIFT);
+}
+
+static IrRef has_phase_ended(PtxLowering *l) {
+  IrBuilder *b = &l->b;
+  IrOperation read = {IR_LOAD, .order = IR_ACQUIRE, .scope = IR_SCOPE_BLOCK, .align_log2 = 3};
+  IrRef state = IR_BUILD_OP(b, read, IR_I64, address_operand(l, 1));
+  IrRef phase = ir_binary_imm(b, IR_LSHR, state, PHASE_SHIFT);
+  if (!ptx_says(l, PTX_MOD_PARITY))
+    return ir_compare(b, IR_NE, phase, ptx_source_as(l, 2, PTX_U64));
+  return ir_compare(b, IR_NE, ir_binary_imm(b, IR_AND, phase, 1), barrier_count(l, 2));
+}
+
+IrRef ptx_lower_mbarrier(PtxLowering *l) {
+  PtxOpcode opcode = l->inst->opcode;
+  l->expanded = true;
+  switch (opcode) {
+  case PTX_MBARRIER_INIT: {
+    IrRef state = ir_binary_imm(&l->b, IR_MUL, barrier_count(l, 1), 1 | 1 << EXPECTED_SHIFT);
+    IR_BUILD_OP(&l->b, access(l, IR_STORE, IR_I64), IR_VOID, address_operand(l, 0), state);
+    return 0;
+  }
+  case PTX_MBARRIER_ARRIVE:
+  case PTX_MBARRIER_ARRIVE_DROP:
+    return arrive(l, address_operand(l, 1), barrier_count(l, 2), opcode != PTX_MBARRIER_ARRIVE);
+  case PTX_CP_ASYNC_MBARRIER_ARRIVE: // without .noinc, the arrival makes up for itself
+    finish_copies(l);
+    if (ptx_says(l, PTX_MOD_NOINC)) arrive(l, address_operand(l, 0), barrier_count(l, 1), false);
+    return 0;
+  case PTX_MBARRIER_INVAL: return 0;
+  default: return has_phase_ended(l);
+  }
+}
+
 IrRef ptx_lower_memory(PtxLowering *l) {
   IrBuilder *b = &l->b;
   switch (l->inst->opcode) {
@@ -132,10 +196,7 @@ IrRef ptx_lower_memory(PtxLowering *l) {
   case PTX_CP_ASYNC_WAIT_GROUP:
     ir_unary(b, IR_ASYNC_WAIT, IR_VOID, ptx_source_as(l, 0, PTX_U32));
     break;
-  case PTX_CP_ASYNC_WAIT_ALL:
-    ir_build(b, (IrOperation){IR_ASYNC_COMMIT}, IR_VOID, 0, NULL);
-    ir_unary(b, IR_ASYNC_WAIT, IR_VOID, ptx_word(l, 0));
-    break;
+  case PTX_CP_ASYNC_WAIT_ALL: finish_copies(l); break;
   default: break; // a prefetch
   }
   return 0;

@@ -118,12 +118,22 @@ static bool substitutes_host_function(const Sema *sema) {
   return pattern && pattern->function.spaces == SPACE_HOST;
 }
 
+// Otherwise a template's arguments might supply it: as a member, or as a function beside their
+// type.
+static bool needs_declaration(Sema *sema, const Syntax *name, const Decl *owner) {
+  if (owner) return owner->kind == DECL_NAMESPACE;
+  if (name->qualifier || name->flags & SYNTAX_HAS_ARGUMENTS) return false;
+  const char *text = atom_text(sema->compilation, name->name);
+  return name->token->kind == TOKEN_IDENTIFIER &&
+         (name->token[1].kind != TOKEN_LPAREN || !strncmp(text, "__builtin_", 10));
+}
+
 void sema_undeclared(Sema *sema, const Syntax *name, Decl *owner) {
   if (!owner && name->qualifier) owner = name_owner(sema, name->qualifier);
   sema->tables->met_unknown_name = !may_be_trait(sema, name);
   // A template's definition would have been refused for this, so no substitution may hide it: the
   // host, which has the name, might choose differently.
-  if (owner && owner->kind == DECL_NAMESPACE && !substitutes_host_function(sema))
+  if (needs_declaration(sema, name, owner) && !substitutes_host_function(sema))
     sema->context.is_quiet = false;
   bool is_silent = sema->context.is_quiet || sema->context.is_muted;
   Loc loc = syntax_loc(name);

@@ -12,5 +12,12 @@ __device__ void probe(Output &out, unsigned thread, unsigned a, unsigned b, unsi
   ONE(__vneg) ONE(__vnegss) ONE(__vabs) ONE(__vabsss)
   out.put(__dp2a_lo(a, b, c), __dp2a_hi(a, b, c));
   out.put(__dp2a_lo(int(a), int(b), int(c)), __dp2a_hi(int(a), int(b), int(c)));
+#define THREE(name) out.put(name##_s32(a, b, c), name##_u32(a, b, c), name##_s16x2(a, b, c), name##_u16x2(a, b, c)); \
+  out.put(name##_s32_relu(a, b, c), name##_s16x2_relu(a, b, c));
+#define TELLING(name) out.put(name##_s32(a, b, is), name##_u32(a, b, is + 1)); \
+  out.put(name##_s16x2(a, b, is + 2, is + 3), name##_u16x2(a, b, is + 4, is + 5)); for (bool first : is) out.put(first);
+  bool is[6];
+  THREE(__vimax3) THREE(__vimin3) THREE(__viaddmax) THREE(__viaddmin) TELLING(__vibmax) TELLING(__vibmin)
+  out.put(__vimax_s32_relu(a, b), __vimin_s32_relu(a, b), __vimax_s16x2_relu(a, b), __vimin_s16x2_relu(a, b));
   out.put(__fns(a, thread % 32, int(thread % 11) - 5), __byte_perm(a, b, c));
 }

@@ -77,4 +77,29 @@ __device__ void probe(Output &out, unsigned thread, unsigned a, unsigned b, unsi
   atomics(out, thread, a);
   barriers(out, b);
   pipelines(out);
+
+#if __CUDA_ARCH__ >= 800
+  // The barrier that libcu++ uses. The odd threads leave it in the second round.
+  __shared__ unsigned long long word;
+  __shared__ unsigned notes[3][kThreads];
+  const unsigned at = __cvta_generic_to_shared(&word);
+  if (threadIdx.x == 0) asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(at), "r"(kThreads) : "memory");
+  __syncthreads();
+  for (unsigned round = 0, done; round < 3; round++) {
+    unsigned long long token;
+    notes[round][threadIdx.x] = round + 1;
+    if (round == 1 && threadIdx.x % 2) {
+      asm volatile("mbarrier.arrive_drop.shared.b64 _, [%0];" ::"r"(at) : "memory");
+      break;
+    }
+    asm volatile("mbarrier.arrive.shared.b64 %0, [%1];" : "=l"(token) : "r"(at) : "memory");
+    do
+      asm volatile("{ .reg .pred p, q; mbarrier.test_wait.shared.b64 p, [%1], %2;"
+                   "mbarrier.test_wait.parity.shared.b64 q, [%1], %3;"
+                   "and.pred p, p, q; selp.u32 %0, 1, 0, p; }"
+                   : "=r"(done) : "r"(at), "l"(token), "r"(round % 2) : "memory");
+    while (!done);
+    if (notes[round][(threadIdx.x + 34) % kThreads] != round + 1) __trap();
+  }
+#endif
 }

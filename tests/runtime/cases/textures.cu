@@ -1,4 +1,5 @@
 // Texture and surface objects, with values worked out from the programming guide's formulas.
+#include <initializer_list>
 #include <nvml.h>
 #include <nvtx3/nvToolsExt.h>
 
@@ -30,6 +31,28 @@ __global__ void look(Objects o, float *out) {
   *out++ = tex2DLayered<float>(o.volume, 1.5f, 0.5f, 9);
   *out++ = surf2Dread<float>(o.surface, 400, 1, cudaBoundaryModeClamp);
   *out++ = surf2Dread<float>(o.surface, 400, 1, cudaBoundaryModeZero);
+}
+
+texture<char2, 1, cudaReadModeNormalizedFloat> bytes, unused;
+static texture<float, cudaTextureType2D> image;
+surface<void, 2> canvas;
+
+__device__ float corner(texture<float, 2> from) { return tex2D(from, 1.0f, 1.0f); }
+
+__global__ void look_by_reference(float *out) {
+  out[0] = tex1Dfetch(bytes, 0).y;
+  out[1] = corner(image);
+  out[2] = surf2Dread<float>(canvas, 4, 2);
+}
+
+__global__ void look_around(cudaTextureObject_t cube, cudaTextureObject_t plane, float *out) {
+  for (float major : {1.0f, -1.0f}) {
+    *out++ = texCubemap<float>(cube, major, 0.5f, 0.5f);
+    *out++ = texCubemap<float>(cube, 0.5f, major, 0.5f);
+    *out++ = texCubemap<float>(cube, 0.5f, 0.5f, major);
+  }
+  float4 four = tex2Dgather<float4>(plane, 2, 1);
+  *out++ = four.x, *out++ = four.y, *out++ = four.z, *out++ = four.w;
 }
 
 static cudaTextureObject_t make(cudaResourceDesc resource, cudaTextureAddressMode mode,
@@ -83,6 +106,33 @@ int main() {
   look<<<1, 1>>>(o, out.dev);
   out.download();
   for (int i = 0; i < out.size; i++) CHECK_EQ(i, out[i], want[i]);
+
+  // A reference's settings count as they are at the launch.
+  CUDA_OK(cudaBindTexture(nullptr, bytes, pairs.dev));
+  CUDA_OK(cudaBindTexture(nullptr, unused, pairs.dev, pairs.bytes()));
+  CUDA_OK(cudaBindTextureToArray(image, plane.res.array.array));
+  CUDA_OK(cudaBindSurfaceToArray(canvas, plane.res.array.array));
+  for (cudaTextureFilterMode filter : {cudaFilterModePoint, cudaFilterModeLinear}) {
+    image.filterMode = filter;
+    look_by_reference<<<1, 1>>>(out.dev);
+    out.download();
+    CHECK(out[0] == -1 && out[1] == (filter == cudaFilterModePoint ? 11 : 5.5f) && out[2] == 21);
+  }
+  CUDA_OK(cudaUnbindTexture(image));
+
+  float faces[24];
+  for (int i = 0; i < 24; i++) faces[i] = i;
+  CUDA_OK(cudaMalloc3DArray(&copy.dstArray, &real, make_cudaExtent(2, 2, 6), cudaArrayCubemap));
+  copy.srcPtr.ptr = faces;
+  copy.extent.depth = 6;
+  CUDA_OK(cudaMemcpy3D(&copy));
+  box.res.array.array = copy.dstArray;
+  look_around<<<1, 1>>>(make(box, cudaAddressModeClamp), o.clamped, out.dev);
+  out.download();
+  const float around[] = {0, 11, 17, 5, 13, 20, 11, 12, 2, 1};
+  for (int i = 0; i < 10; i++) CHECK_EQ(i, out[i], around[i]);
+  CUDA_OK(cudaGetTextureObjectResourceDesc(&box, o.bytes));
+  CHECK(box.res.linear.devPtr == pairs.dev);
   CUDA_OK(cudaDestroyTextureObject(o.bytes));
   nvtxRangePop();
   return pass();
