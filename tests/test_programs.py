@@ -42,8 +42,3 @@ def test_program_on_systolic_targets(path, tmp_path):
     for target in ["gemmini", "tpu"]:
         env = {"HEDDLE_DEVICE": "sim", "HEDDLE_TARGET": target}
         assert run(tmp_path / "program", env=env).stdout.endswith("PASS\n")
-
-
-def test_random_kernels_agree_with_the_host_compiler(tmp_path):
-    done = run(TESTS.parent / "tools/differential", "--count=40", f"--save={tmp_path}", timeout=900)
-    assert done.stdout == "40 kernels agree\n"

@@ -21,12 +21,14 @@ void heap_free(Heap *heap) {
   const Allocator *allocator = &heap->allocator;
   for (Chunk *chunk = heap->owned, *next; chunk; chunk = next) {
     next = chunk->next_owned;
+    ARENA_ALLOW(chunk->data, chunk->size);
     if (allocator->allocate)
       allocator->release(allocator->user, chunk);
     else
       free(chunk);
   }
   heap->owned = heap->spare = NULL;
+  heap->size = 0;
 }
 
 // Sizes are powers of two, which makes a spare chunk likely to fit a later request exactly.
@@ -47,15 +49,18 @@ static Chunk *obtain_chunk(Heap *heap, size_t needed) {
   chunk->size = size;
   chunk->next_owned = heap->owned;
   heap->owned = chunk;
+  heap->size += size;
   return chunk;
 }
 
 void *arena_refill(Arena *arena, size_t size) {
-  Chunk *chunk = obtain_chunk(arena->heap, size);
+  Chunk *chunk = obtain_chunk(arena->heap, size + ARENA_GAP);
   chunk->next = arena->chunks;
   arena->chunks = chunk;
   char *block = (char *)chunk->data;
-  size_t used = (size + 7) & ~(size_t)7;
+  size_t used = (size + ARENA_GAP + 7) & ~(size_t)7;
+  ARENA_FORBID(block, chunk->size);
+  ARENA_ALLOW(block, size);
   if (chunk->size - used > (size_t)(arena->end - arena->next)) {
     arena->next = block + used;
     arena->end = block + chunk->size;
@@ -66,6 +71,7 @@ void *arena_refill(Arena *arena, size_t size) {
 void arena_clear(Arena *arena) {
   for (Chunk *chunk = arena->chunks, *next; chunk; chunk = next) {
     next = chunk->next;
+    ARENA_FORBID(chunk->data, chunk->size);
     chunk->next = arena->heap->spare;
     arena->heap->spare = chunk;
   }

@@ -22,6 +22,7 @@ typedef struct Heap {
   Chunk *owned;    // every chunk, in use or not
   Chunk *spare;    // chunks that arenas have given back
   jmp_buf *escape; // taken, with `exhausted` set, when the allocator fails
+  size_t size;     // of all the chunks
   bool exhausted;
 } Heap;
 
@@ -39,11 +40,24 @@ void arena_clear(Arena *arena);
 
 void *arena_refill(Arena *arena, size_t size);
 
+// AddressSanitizer is told which bytes are in use, and a gap follows each block.
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#define ARENA_GAP 16
+#define ARENA_ALLOW(block, size) __asan_unpoison_memory_region(block, size)
+#define ARENA_FORBID(block, size) __asan_poison_memory_region(block, size)
+#else
+#define ARENA_GAP 0
+#define ARENA_ALLOW(block, size) (void)0
+#define ARENA_FORBID(block, size) (void)0
+#endif
+
 // Uninitialised, and aligned to 8 bytes.
 static inline void *arena_take(Arena *arena, size_t size) {
-  if (size >= (size_t)(arena->end - arena->next)) return arena_refill(arena, size);
+  if (size + ARENA_GAP >= (size_t)(arena->end - arena->next)) return arena_refill(arena, size);
   void *block = arena->next;
-  arena->next += (size + 7) & ~(size_t)7;
+  arena->next += (size + ARENA_GAP + 7) & ~(size_t)7;
+  ARENA_ALLOW(block, size);
   return block;
 }
 

@@ -122,6 +122,7 @@ struct IrModule {
   VEC(IrFunction *) functions;
   VEC(IrVariable *) variables;
   Map functions_by_name, variables_by_name;
+  uint64_t data_bytes; // given by ir_variable_set_data
 };
 
 // ---- Modules ----
@@ -131,6 +132,9 @@ IrModule *ir_module_new(Compilation *compilation);
 // The name must be new to the module. A function stays IR_IMPORTED until the caller says otherwise.
 IrFunction *ir_function_new(IrModule *module, Atom name, IrType result, Loc loc);
 IrVariable *ir_variable_new(IrModule *module, Atom name, IrType pointer, Loc loc);
+
+// Copies the first bytes of its initial value; the rest are zeros. Their total has a stated limit.
+void ir_variable_set_data(IrModule *module, IrVariable *variable, const void *data, size_t count);
 IrFunction *ir_find_function(const IrModule *module, Atom name);
 IrVariable *ir_find_variable(const IrModule *module, Atom name);
 

@@ -31,6 +31,17 @@ IrVariable *ir_variable_new(IrModule *module, Atom name, IrType pointer, Loc loc
   return variable;
 }
 
+void ir_variable_set_data(IrModule *module, IrVariable *variable, const void *data, size_t count) {
+  enum { MAX_DATA_BYTES = 256 << 20 };
+  if (variable->size > MAX_DATA_BYTES - module->data_bytes)
+    diag_fatal(module->compilation, variable->loc,
+               "initialised variables take more than the limit of %d MiB", MAX_DATA_BYTES >> 20);
+  module->data_bytes += variable->size;
+  uint8_t *copy = arena_zeroed(module->arena, variable->size);
+  if (count) memcpy(copy, data, count < variable->size ? count : variable->size);
+  variable->data = copy;
+}
+
 IrFunction *ir_find_function(const IrModule *module, Atom name) {
   return map_get_pointer(&module->functions_by_name, name);
 }

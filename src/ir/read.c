@@ -6,8 +6,6 @@
 #include "ir/text.h"
 
 // Larger zero-filled variables are fine: only initialisers are held in memory.
-enum { INITIALISER_LIMIT = 1 << 28 };
-
 typedef struct PhiOperand {
   IrRef phi, value;
   IrBlockId pred;
@@ -278,10 +276,9 @@ static void read_variable(Reader *reader, IrVariable *variable) {
   variable->managed = ir_scan_take(scanner, "managed");
   if (ir_scan_take(scanner, "data")) {
     Text data = ir_scan_string(scanner);
-    if (data.length > variable->size || variable->size > INITIALISER_LIMIT)
-      reject(reader, variable->loc, "has more data than its size, or is over 256 MiB",
-             variable->name);
-    variable->data = memcpy(arena_zeroed(arena, variable->size), data.data, data.length);
+    if (data.length > variable->size)
+      reject(reader, variable->loc, "has more data than its size", variable->name);
+    ir_variable_set_data(reader->module, variable, data.data, data.length);
   }
   while (ir_scan_take(scanner, "[")) {
     uint64_t offset = ir_scan_number(scanner, INT64_MAX);

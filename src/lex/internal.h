@@ -12,6 +12,7 @@ enum {
   PP_INCLUSION_LIMIT = 1 << 18,
   PP_PARAMETER_LIMIT = 32767,
   PP_EXPANDED_TOKEN_LIMIT = 1 << 24,
+  PP_TOKEN_LIMIT = 1 << 24,
 };
 
 // In a macro's body, a parameter is a token of this kind with its index in `packing`.

@@ -79,8 +79,12 @@ static void put_for_parser(Preprocessor *pp, Token token) {
 }
 
 void pp_read_all(Preprocessor *pp) {
-  for (Token token; (token = pp_next(pp)).kind != TOKEN_END;)
+  for (Token token; (token = pp_next(pp)).kind != TOKEN_END;) {
+    if (pp->output.tokens.count >= PP_TOKEN_LIMIT)
+      diag_fatal(pp->compilation, token.loc,
+                 "the file and its headers have more than the limit of %d tokens", PP_TOKEN_LIMIT);
     (pp->options->keeps_pragmas ? put : put_for_parser)(pp, token);
+  }
 }
 
 Preprocessed preprocess(Compilation *compilation, const PreprocessOptions *options) {

@@ -7,7 +7,8 @@ enum {
   TINY_CALLEE = 16,         // no larger than the call, and so inlined into a caller of any size
   MAX_SHARED_CALLEE = 4000, // a larger one is inlined only if forced, or called once
   MAX_CALLER = 60000,
-  LARGE_OBJECT = 512, // in bytes
+  LARGE_OBJECT = 512,               // in bytes
+  MAX_SHARED_FORCED_CALLEE = 60000, // keeps a chain of doublings from filling every caller
   MAX_FORCED_CALLER = 500000,
 };
 
@@ -26,7 +27,9 @@ static bool should_inline(const Opt *opt, const IrInst *call, uint32_t caller_si
   const OptCallee *known = &opt->callees[callee->index];
   if (!known->size || known->recursive || ir_type_fault(opt->fn, call)) return false;
   uint32_t total = caller_size + known->size;
-  if (callee->inlining == IR_INLINE_ALWAYS) return total <= MAX_FORCED_CALLER;
+  if (callee->inlining == IR_INLINE_ALWAYS)
+    return total <= MAX_FORCED_CALLER &&
+           (known->size <= MAX_SHARED_FORCED_CALLEE || known->references == 1);
   if (!opt->options->optimize) return false;
   return known->size <= TINY_CALLEE ||
          (total <= MAX_CALLER && (known->size <= MAX_SHARED_CALLEE || known->references == 1));

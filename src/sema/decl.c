@@ -38,18 +38,19 @@ bool decl_is_instantiated(const Decl *decl) {
   return false;
 }
 
-static bool term_is_internal(const Term *term) {
+static bool term_is_internal(Sema *sema, const Term *term) {
   if (!term) return false;
-  if (term->decl && decl_is_internal(term->decl)) return true;
+  sema_check_stack(sema, 0);
+  if (term->decl && decl_is_internal(sema, term->decl)) return true;
   for (uint32_t i = 0; i < term->count; i++)
-    if (term_is_internal(term->items[i])) return true;
-  return term_is_internal(term->target) || term_is_internal(term->other);
+    if (term_is_internal(sema, term->items[i])) return true;
+  return term_is_internal(sema, term->target) || term_is_internal(sema, term->other);
 }
 
-bool decl_is_internal(const Decl *decl) {
+bool decl_is_internal(Sema *sema, const Decl *decl) {
   for (; decl->parent; decl = decl->parent) {
     if (decl->kind == DECL_NAMESPACE && !decl->name) return true;
-    if (term_is_internal(decl->arguments)) return true;
+    if (term_is_internal(sema, decl->arguments)) return true;
     if (decl->has_c_linkage && !decl->is_static) return false;
     if (decl->parent->kind == DECL_FUNCTION && !decl->is_extern && !decl_is_mergeable(decl->parent))
       return true;

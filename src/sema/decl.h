@@ -267,7 +267,7 @@ static inline bool decl_is_automatic(const Decl *decl) {
 }
 
 // Whether no other translation unit can name it: static, in an unnamed namespace, and so on.
-bool decl_is_internal(const Decl *decl);
+bool decl_is_internal(Sema *sema, const Decl *decl);
 
 // Whether several translation units may define it: inline, or instantiated from a template.
 bool decl_is_mergeable(const Decl *decl);

@@ -4,6 +4,12 @@
 enum {
   MAX_INSTANTIATION_DEPTH = 1024,
   MAX_STACK_BYTES = 6 << 20,
+  // These two stop work that grows faster than the source, so each token adds to them.
+  MAX_STEPS = 1 << 26,
+  STEPS_PER_TOKEN = 64,
+  MAX_MEMORY = 512 << 20,
+  MEMORY_PER_TOKEN = 512,
+  STEPS_BETWEEN_CHECKS = 64,
   MAX_TRACE_NOTES = 10,
 };
 
@@ -188,8 +194,21 @@ void sema_exceed(Sema *sema, Loc loc, const char *message) {
   compilation_abandon(sema->compilation);
 }
 
+static void check_growth(Sema *sema, Loc loc) {
+  uint64_t tokens = (uint64_t)(sema->last_token - sema->tokens);
+  if (sema->steps > MAX_STEPS + tokens * STEPS_PER_TOKEN)
+    sema_exceed(sema, loc,
+                sema_format(sema, "checking the file takes more than the limit of %d steps here",
+                            MAX_STEPS));
+  if (sema->compilation->heap.size > MAX_MEMORY + tokens * MEMORY_PER_TOKEN)
+    sema_exceed(sema, loc,
+                sema_format(sema, "checking the file takes more than the limit of %d MiB here",
+                            MAX_MEMORY >> 20));
+}
+
 void sema_check_stack(Sema *sema, Loc loc) {
   if (loc) sema->recent_loc = loc;
+  if (++sema->steps % STEPS_BETWEEN_CHECKS == 0) check_growth(sema, sema->recent_loc);
   if (sema->stack_base - (char *)__builtin_frame_address(0) > MAX_STACK_BYTES)
     sema_exceed(sema, loc,
                 sema_format(sema, "this nests too deeply: it needs more than %d MiB of stack",

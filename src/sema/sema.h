@@ -39,6 +39,7 @@ struct Sema {
   ExprState *expressions;
   ConstantState *constants;
   char *stack_base;
+  uint64_t steps; // calls of sema_check_stack
   Loc recent_loc; // the last that sema_check_stack saw, for an error that is given no place
 };
 
@@ -64,7 +65,7 @@ bool sema_try(Sema *sema, void (*work)(Sema *, void *user), void *user);
 bool sema_try_quietly(Sema *sema, void (*work)(Sema *, void *user), void *user,
                       const char **reason);
 
-// For every unbounded recursion: a located error when the stack's stated limit is near.
+// For every unbounded recursion: a located error past the stated limit on stack, steps or memory.
 void sema_check_stack(Sema *sema, Loc loc);
 
 // ---- Scopes and lookup ----

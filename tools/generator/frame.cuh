@@ -1,26 +1,37 @@
-// What generated kernels share: defined arithmetic, and a main that prints a digest of each kernel's
-// results. Under a plain C++ compiler, threads.hpp stands in for the GPU.
+// What generated kernels share: their types, and arithmetic that is defined for every operand.
 #pragma once
-#include <math.h>
-#include <stdio.h>
-#include <string.h>
+#ifdef __CUDACC__
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
 
-constexpr unsigned kThreads = 96, kBlocks = 2, kAll = kThreads * kBlocks, kSlice = 8;
+#include "launch.hpp"
 
-#ifndef __CUDACC__
-#include "threads.hpp"
+typedef __half f16;
+typedef __nv_bfloat16 b16;
+
+template <class T, class F> __device__ T truncated(F x) { return T(x); }
+template <class Pair> __device__ auto difference(Pair pair) { return pair.x - pair.y; }
+__device__ inline f16 paired(f16 x, f16 y) { return difference(__half2(x, y) + __half2(y, y)); }
+__device__ inline b16 paired(b16 x, b16 y) { return difference(__nv_bfloat162(x, y) + __nv_bfloat162(y, y)); }
+#else
+#include "host.hpp"
 #endif
 
-typedef signed char i8;
-typedef unsigned char u8;
-typedef short i16;
-typedef unsigned short u16;
-typedef int i32;
-typedef unsigned u32;
-typedef long long i64;
-typedef unsigned long long u64;
-typedef float f32;
-typedef double f64;
+// Where the compiler may fuse multiplies and additions, only exact products are left open to that.
+#ifdef FUSING
+__device__ inline f32 product(f32 x, f32 y) { return __fmul_rn(x, y); }
+__device__ inline f64 product(f64 x, f64 y) { return __dmul_rn(x, y); }
+__device__ inline f16 product(f16 x, f16 y) { return __hmul_rn(x, y); }
+__device__ inline b16 product(b16 x, b16 y) { return __hmul_rn(x, y); }
+__device__ inline f32 ratio(f32 x, f32 y) { return __fdiv_rn(x, y); }
+__device__ inline f64 ratio(f64 x, f64 y) { return __ddiv_rn(x, y); }
+#else
+#define product(x, y) (x * y)
+#define ratio(x, y) (x / y)
+#endif
+
+typedef __int128 i128;
+typedef unsigned __int128 u128;
 
 struct Record {
   u8 tag;
@@ -32,42 +43,46 @@ struct Record {
   u32 high : 11;
 };
 
-struct Memory {
-  u32 inputs[kAll * 4], slices[kAll * kSlice], counters[kSlice];
-  u64 results[kAll];
+struct __attribute__((packed)) Packed {
+  u8 tag;
+  u32 word;
+  i16 small;
+  u64 wide;
 };
 
+template <class T, int count> struct alignas(sizeof(T) * count) Vector {
+  T lanes[count];
+};
+
+struct Scaler {
+  u32 by;
+  __device__ Scaler(u32 given) : by(given) {}
+  __device__ virtual u32 apply(u32 x) const { return x * by; }
+};
+
+struct Shifter : Scaler {
+  using Scaler::Scaler;
+  __device__ u32 apply(u32 x) const override { return x >> by % 32; }
+};
+
+static __constant__ u32 table[kSlice] = {0, 1, 255, 65536, ~0u, 77, 1u << 31, 9};
+static __device__ const i16 fixed[kSlice] = {5, -1, 0, 32767, -32768, 256, 7, -90};
+
+__device__ inline u32 dispatch(bool shifts, u32 x, u32 by) {
+  const Scaler scaler(by);
+  const Shifter shifter(by);
+  return (shifts ? &shifter : &scaler)->apply(x);
+}
+
+template <class T> __device__ const T &larger(const T &x, const T &y) { return x < y ? y : x; }
 template <class T> __device__ T divisor(T dividend, T x) { return x == 0 || (x == T(-1) && dividend < 0) ? T(3) : x; }
 template <class T> __device__ T quotient(T x, T y) { return T(x / divisor(x, y)); }
 template <class T> __device__ T modulo(T x, T y) { return T(x % divisor(x, y)); }
-template <class T, class F> __device__ T whole(F x) { return x > F(-30000) && x < F(30000) ? T(i32(x)) : T(7); }
 
-template <class T> __device__ void mix(u64 &digest, T value) {
-  u64 bits = 0;
-  if (value == value) memcpy(&bits, &value, sizeof value); // NaNs differ from machine to machine
-  digest = (digest ^ bits ^ digest >> 29) * 0x9e3779b97f4a7c15;
-}
+// A NaN's sign and payload, and the integer that it converts to, differ from machine to machine.
+template <class F> __device__ F number(F x) { return x == x ? x : F(7); }
+template <class T, class F> __device__ T whole(F x) { return truncated<T>(number(x)); }
+__device__ inline u32 bits(f32 x) { return __builtin_bit_cast(u32, number(x)); }
+__device__ inline u64 bits(f64 x) { return __builtin_bit_cast(u64, number(x)); }
 
-typedef void Kernel(Memory *, u32);
-
-inline int run(Kernel *const *kernels, const char *const *names, int count) {
-  Memory *memory;
-  cudaMallocManaged(&memory, sizeof *memory);
-  for (int k = 0; k < count; k++) {
-    u64 state = 1, digest = 0;
-    memset(memory, 0, sizeof *memory);
-    for (u32 &word : memory->inputs) {
-      state = state * 6364136223846793005 + 1442695040888963407;
-      word = state >> 62 ? u32(state >> 24) >> (state >> 57 & 24) : u32(state >> 40 & 3) - 2 + u32(state >> 32 & 0x80000000);
-    }
-#ifdef __CUDACC__
-    kernels[k]<<<kBlocks, kThreads>>>(memory, 0x9e3779b9);
-    if (cudaError_t error = cudaDeviceSynchronize()) return printf("%s %s\n", names[k], cudaGetErrorName(error));
-#else
-    run_threads([&] { kernels[k](memory, 0x9e3779b9); });
-#endif
-    for (size_t i = 0; i < sizeof *memory / 4; i++) digest = (digest + ((u32 *)memory)[i]) * 1099511628211;
-    printf("%s %llx\n", names[k], digest);
-  }
-  return 0;
-}
+#define MIX(word) digest = (digest ^ digest >> 15) * 0x01000193 + (word)

@@ -1,4 +1,5 @@
 // Jobs for the library, and what it may ask of the outside world while it runs one.
+#include <errno.h>
 #include <stdio.h>
 #include <time.h>
 
@@ -9,6 +10,7 @@ static bool read_file(void *user, const char *path, const void **data, size_t *s
   (void)user;
   free(last.data);
   last = file_read(path);
+  if (!last.data && errno == EFBIG) fail("cannot read '%s': %s", path, strerror(errno));
   *data = last.data;
   *size = last.size;
   return last.data;

@@ -10,7 +10,7 @@
 
 #include "command.h"
 
-enum { MAX_FILE_SIZE = 1 << 30 };
+enum { MAX_FILE_SIZE = 512 << 20 };
 
 static const Options *options;
 static const char *temporary_folder, *unfinished_output;
@@ -44,7 +44,7 @@ void system_start(const Options *given) {
 
 // Put off until there is something to tidy, as the quickest compiles never need it.
 static void catch_signals(void) {
-  static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+  static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXCPU, SIGXFSZ};
   if (sigismember(&fatal_signals, SIGINT)) return;
   for (size_t i = 0; i < COUNT_OF(numbers); i++) sigaddset(&fatal_signals, numbers[i]);
   struct sigaction action = {
@@ -56,6 +56,14 @@ static void catch_signals(void) {
   }
 }
 
+// Holds signals back while something is made and noted. Returns the mask to put back.
+static sigset_t hold_signals(void) {
+  catch_signals();
+  sigset_t before;
+  sigprocmask(SIG_BLOCK, &fatal_signals, &before);
+  return before;
+}
+
 // ---- Files ----
 
 static Bytes read_all(int file, size_t expected) {
@@ -63,6 +71,7 @@ static Bytes read_all(int file, size_t expected) {
   for (size_t capacity = 0;;) {
     if (bytes.size == capacity) {
       capacity = capacity ? 2 * capacity + 4096 : expected + 1;
+      if (capacity > MAX_FILE_SIZE) capacity = MAX_FILE_SIZE + 1;
       bytes.data = checked(realloc(bytes.data, capacity + 1));
     }
     ssize_t got = read(file, bytes.data + bytes.size, capacity - bytes.size);
@@ -121,9 +130,7 @@ void file_write(const char *path, const void *data, size_t size) {
 
 const char *file_temporary(const char *input, const char *suffix) {
   const char *folder = options->keep_folder ? options->keep_folder : ".";
-  catch_signals();
-  sigset_t before;
-  sigprocmask(SIG_BLOCK, &fatal_signals, &before);
+  sigset_t before = hold_signals();
   if (!options->keeps && !temporary_folder) {
     const char *root = getenv("TMPDIR");
     char *pattern = format("%s/heddle-XXXXXX", root && *root ? root : P_tmpdir);
@@ -159,11 +166,18 @@ int process_status(Words command) {
     fputc('\n', stderr);
   }
   if (options->dry_run) return 0;
-  catch_signals();
+  sigset_t before = hold_signals();
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  posix_spawnattr_setsigmask(&attributes, &before);
   pid_t process;
-  int error = posix_spawnp(&process, command.items[0], NULL, NULL, (char **)command.items, environ);
+  int error =
+      posix_spawnp(&process, command.items[0], NULL, &attributes, (char **)command.items, environ);
+  posix_spawnattr_destroy(&attributes);
   if (error) fail("cannot run '%s': %s", command.items[0], strerror(error));
   child = process;
+  sigprocmask(SIG_SETMASK, &before, NULL);
   int status = 0;
   if (waitpid(process, &status, 0) < 0) fail("lost a subprocess: %s", strerror(errno));
   child = 0;

@@ -3,8 +3,6 @@
 #include "ptx/lower/lower.h"
 #include "ptx/lower/lowering.h"
 
-enum { INITIALISER_LIMIT = 1 << 28 };
-
 typedef struct Reader {
   IrModule *module;
   Arena arena;
@@ -33,12 +31,8 @@ static void declare_variable(Reader *reader, const PtxVariable *declared) {
   variable->align = declared->alignment;
   variable->managed = declared->managed;
   map_put_pointer(&reader->arena, &reader->symbols, (uintptr_t)declared, variable);
-  if (!declared->bytes.count) return;
-  if (declared->size > INITIALISER_LIMIT)
-    diag_fatal(module->compilation, declared->loc,
-               "an initialised variable may have at most 256 MiB");
-  variable->data = memcpy(arena_zeroed(module->arena, declared->size), declared->bytes.items,
-                          MIN_OF(declared->bytes.count, declared->size));
+  if (declared->bytes.count)
+    ir_variable_set_data(module, variable, declared->bytes.items, declared->bytes.count);
 }
 
 // An address may be written whole, or as eight single bytes.

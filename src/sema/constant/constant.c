@@ -2,7 +2,7 @@
 #include "ir/eval.h"
 #include "sema/constant/evaluator.h"
 
-enum { MAX_CALL_NOTES = 8, LARGE_VARIABLE = 1 << 16 };
+enum { MAX_CALL_NOTES = 8, LARGE_VARIABLE = 1 << 16, FEWER_STEPS = 1 << 16 };
 
 _Noreturn void evaluator_fail(Evaluator *e, const char *format, const void *subject) {
   if (!e->is_required) longjmp(e->escape, 1);
@@ -21,12 +21,14 @@ _Noreturn void evaluator_fail(Evaluator *e, const char *format, const void *subj
 }
 
 void evaluator_step(Evaluator *e, uint64_t count) {
-  if (count <= CONSTANT_MAX_STEPS - e->steps)
+  if (count <= CONSTANT_MAX_STEPS - e->steps) {
     e->steps += (uint32_t)count;
-  else
-    evaluator_fail(
-        e, "%s",
-        sema_format(e->sema, "it takes more than the limit of %u steps", CONSTANT_MAX_STEPS));
+    return;
+  }
+  e->state->has_run_out = true;
+  evaluator_fail(
+      e, "%s",
+      sema_format(e->sema, "it takes more than the limit of %u steps", CONSTANT_MAX_STEPS));
 }
 
 static void begin(Evaluator *e, Sema *sema, Loc loc, bool is_required) {
@@ -39,6 +41,8 @@ static void begin(Evaluator *e, Sema *sema, Loc loc, bool is_required) {
   e->state = sema->constants;
   e->loc = loc;
   e->is_required = is_required;
+  // A file with one long computation often has many, which are as well left to run time.
+  if (!is_required && e->state->has_run_out) e->steps = CONSTANT_MAX_STEPS - FEWER_STEPS;
 }
 
 // Runs one evaluation, and frees its objects. Only an optional one can return false.
@@ -165,7 +169,7 @@ const Constant *constant_of_variable(Sema *sema, Decl *variable, bool is_require
 // Looks at one element for all that share an initialiser, so that a huge array costs nothing.
 static bool gives_zeros(Evaluator *e, const Expr *initializer) {
   if (!initializer || initializer->kind == EXPR_UNINITIALIZED) return true;
-  if (initializer->kind == EXPR_ZERO) return constant_zero_is_all_zeros(initializer->type);
+  if (initializer->kind == EXPR_ZERO) return constant_zero_is_all_zeros(e->sema, initializer->type);
   if (initializer->kind == EXPR_AGGREGATE && initializer->type->kind == TYPE_ARRAY) {
     VEC_EACH (element, initializer->arguments)
       if (!gives_zeros(e, *element)) return false;
@@ -185,7 +189,7 @@ static void initialize_device_variable(Evaluator *e, void *user) {
   Constant *object = user;
   const Expr *initializer = object->decl->variable.initializer;
   bool is_large = object->size > LARGE_VARIABLE || !initializer;
-  if (is_large && constant_zero_is_all_zeros(object->type) && gives_zeros(e, initializer))
+  if (is_large && constant_zero_is_all_zeros(e->sema, object->type) && gives_zeros(e, initializer))
     object->bytes = object->marks = NULL;
   else
     initialize_variable(e, object);
@@ -318,14 +322,15 @@ uint64_t constant_member_offset(Sema *sema, const Decl *member, const Type *poin
          constant_member_offset(sema, class_anonymous_holder(sema, member->parent), pointer_type);
 }
 
-bool constant_zero_is_all_zeros(const Type *type) {
+bool constant_zero_is_all_zeros(Sema *sema, const Type *type) {
   type = type_without_extents(type);
   if (type->kind == TYPE_MEMBER_POINTER) return type->target->kind == TYPE_FUNCTION;
   if (type->kind != TYPE_CLASS) return true;
+  sema_check_stack(sema, decl_loc(type->decl));
   VEC_EACH (base, type->decl->record.bases)
-    if (!constant_zero_is_all_zeros(base->type)) return false;
+    if (!constant_zero_is_all_zeros(sema, base->type)) return false;
   VEC_EACH (field, type->decl->record.fields) {
-    if (!constant_zero_is_all_zeros((*field)->type)) return false;
+    if (!constant_zero_is_all_zeros(sema, (*field)->type)) return false;
     if (type->decl->record.key == TOKEN_UNION) break;
   }
   return true;

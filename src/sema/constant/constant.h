@@ -65,4 +65,4 @@ ConstantAddress constant_address_at(Sema *sema, const Constant *constant, uint64
 uint64_t constant_member_offset(Sema *sema, const Decl *member, const Type *pointer_type);
 
 // Whether a zero-initialised object is all zero bytes, which a null pointer to data member is not.
-bool constant_zero_is_all_zeros(const Type *type);
+bool constant_zero_is_all_zeros(Sema *sema, const Type *type);

@@ -37,6 +37,7 @@ struct ConstantState {
   VEC(StackObject) stack; // the objects of the evaluations under way; the first is a dummy
   VEC(uint8_t) bytes;
   VEC(uint8_t) marks;
+  bool has_run_out; // of steps, in some evaluation
 };
 
 typedef struct Binding Binding;

@@ -172,7 +172,7 @@ void evaluator_copy(Evaluator *e, Pointer to, Pointer from, uint64_t size) {
 }
 
 static void set_null_members(Evaluator *e, Pointer to, const Type *type) {
-  if (constant_zero_is_all_zeros(type)) return;
+  if (constant_zero_is_all_zeros(e->sema, type)) return;
   if (type->kind == TYPE_MEMBER_POINTER) {
     evaluator_store(e, (Location){to}, type, UINT64_MAX);
   } else if (type->kind == TYPE_ARRAY) {

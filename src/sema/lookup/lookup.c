@@ -192,6 +192,7 @@ static Found find_member(Sema *sema, Decl *class, const MemberQuery *query, bool
 
 // A conversion function hides only those to the same type.
 static void collect_conversions(Sema *sema, Decl *class, const MemberQuery *query, DeclList *all) {
+  sema_check_stack(sema, query->loc);
   Found own = find_own_member(sema, class, query);
   for (uint32_t i = 0; i < own.count; i++) {
     Decl *function = own.decls[i];

@@ -41,7 +41,7 @@ static void define(Sema *sema, void *user) {
   } else if (function->function.progress != PROGRESS_FAILED && !function->is_invalid) {
     body->fn->linkage = IR_IMPORTED;
     bool can_link = job->unit->options->relocatable && body->self.class == body->self.complete &&
-                    !decl_is_internal(function);
+                    !decl_is_internal(sema, function);
     if (can_link || body->fn->is_kernel ||
         is_runtime_function(atom_text(sema->compilation, body->fn->name)))
       return;
@@ -80,7 +80,7 @@ static bool is_exported(const Unit *unit, const Decl *root) {
   if (root->is_invalid || root->attributes->operation) return false;
   if (root->kind != DECL_FUNCTION) return root->variable.is_defined || !unit->options->relocatable;
   if (root->function.spaces & SPACE_KERNEL) return true;
-  return unit->options->relocatable && !decl_is_internal(root) &&
+  return unit->options->relocatable && !decl_is_internal(unit->sema, root) &&
          (!root->is_inline || root->template);
 }
 

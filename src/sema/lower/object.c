@@ -89,7 +89,7 @@ Place lower_base_part(Lowerer *l, Place object, Decl *class, const Base *base) {
 }
 
 static void set_null_members(Lowerer *l, Place to, const Type *type) {
-  if (constant_zero_is_all_zeros(type)) return;
+  if (constant_zero_is_all_zeros(l->sema, type)) return;
   if (type->kind == TYPE_MEMBER_POINTER) {
     lower_store(l, to, type, lower_null(l, type));
   } else if (type->kind == TYPE_ARRAY) {
@@ -124,7 +124,7 @@ static void initialize_elements(Lowerer *l, Place first, const Type *element, Ex
   uint64_t length;
   bool is_fixed = lower_constant_bits(l, count, &length);
   if (!rest || rest->kind == EXPR_UNINITIALIZED || (is_fixed && length <= given.count)) return;
-  if (is_fixed && rest->kind == EXPR_ZERO && constant_zero_is_all_zeros(element)) {
+  if (is_fixed && rest->kind == EXPR_ZERO && constant_zero_is_all_zeros(l->sema, element)) {
     lower_clear(l, lower_part(l, first, given.count * stride), (length - given.count) * stride);
     return;
   }

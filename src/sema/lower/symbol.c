@@ -31,8 +31,8 @@ IrFunction *lower_new_function(Unit *unit, Atom name, const Decl *like) {
   return fn;
 }
 
-static IrLinkage linkage_of(const Decl *decl, Symbol symbol) {
-  if (symbol.is_private || decl_is_internal(decl)) return IR_INTERNAL;
+static IrLinkage linkage_of(Sema *sema, const Decl *decl, Symbol symbol) {
+  if (symbol.is_private || decl_is_internal(sema, decl)) return IR_INTERNAL;
   return decl_is_mergeable(decl) ? IR_MERGEABLE : IR_EXPORTED;
 }
 
@@ -65,7 +65,7 @@ IrFunction *lower_function(Unit *unit, Decl *function, Subobject self, Atom name
     fn = ir_find_function(unit->module, atom_of(sema->compilation, symbol.text));
   if (!fn) {
     fn = lower_new_function(unit, name ? name : ir_fresh_name(unit->module, symbol.text), function);
-    IrLinkage linkage = is_variant ? IR_INTERNAL : linkage_of(function, symbol);
+    IrLinkage linkage = is_variant ? IR_INTERNAL : linkage_of(unit->sema, function, symbol);
     fn->linkage = linkage == IR_EXPORTED && !unit->options->relocatable ? IR_INTERNAL : linkage;
     VEC_PUSH(sema->arena, unit->pending, (PendingBody){fn, function, self, loc});
   }
@@ -218,9 +218,9 @@ IrVariable *lower_variable(Unit *unit, Decl *decl, Atom name, Loc loc) {
     variable->linkage = IR_INTERNAL;
   } else {
     bool is_local = decl->parent->kind == DECL_FUNCTION;
-    variable->linkage = is_local && linkage_of(decl->parent, symbol) != IR_MERGEABLE
+    variable->linkage = is_local && linkage_of(unit->sema, decl->parent, symbol) != IR_MERGEABLE
                             ? IR_INTERNAL
-                            : linkage_of(is_local ? decl->parent : decl, symbol);
+                            : linkage_of(unit->sema, is_local ? decl->parent : decl, symbol);
     variable->read_only = has_initializer && never_changes(decl->type);
     fill(unit, variable, constant_of_device_variable(sema, decl));
   }

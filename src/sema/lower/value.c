@@ -164,8 +164,8 @@ IrRef lower_statements(Lowerer *l, const Expr *expr, Want want, const Place *obj
 IrRef lower_null(Lowerer *l, const Type *type) {
   IrType value_type = lower_type(l->sema, type);
   if (!value_type) return 0;
-  return constant_zero_is_all_zeros(type) ? lower_zero(l, value_type)
-                                          : ir_const(l->fn, IR_I64, UINT64_MAX);
+  return constant_zero_is_all_zeros(l->sema, type) ? lower_zero(l, value_type)
+                                                   : ir_const(l->fn, IR_I64, UINT64_MAX);
 }
 
 // How far a pointer moves in one step along a base that is not virtual.

@@ -130,18 +130,18 @@ static void put_unnamed_type(Mangler *m, const Decl *decl) {
 }
 
 // g++ marks what `static` or `const` keeps to one unit, but not what is in an unnamed namespace.
-static bool has_linkage_mark(const Decl *decl) {
+static bool has_linkage_mark(Sema *sema, const Decl *decl) {
   if ((decl->kind != DECL_FUNCTION && decl->kind != DECL_VARIABLE) ||
       decl->parent->kind != DECL_NAMESPACE || decl->template)
     return false;
   if (decl->kind == DECL_FUNCTION && operator_code(decl->name, false)) return false;
   return decl->is_static ||
-         (decl->kind == DECL_VARIABLE && type_is_const(decl->type) && decl_is_internal(decl));
+         (decl->kind == DECL_VARIABLE && type_is_const(decl->type) && decl_is_internal(sema, decl));
 }
 
 // <unqualified-name>
 static void put_unqualified(Mangler *m, const Decl *decl) {
-  if (has_linkage_mark(decl)) put(m, "L");
+  if (has_linkage_mark(m->sema, decl)) put(m, "L");
   m->is_private |= decl->kind == DECL_NAMESPACE ? !decl->name
                                                 : decl->is_static && !decl_is_member(decl) &&
                                                       decl->parent->kind != DECL_FUNCTION;
@@ -456,7 +456,7 @@ static void put_term(Mangler *m, const Term *term) {
 Symbol mangle_symbol(Sema *sema, const Decl *decl, Arena *arena) {
   if (decl->attributes->symbol) return (Symbol){decl->attributes->symbol};
   bool is_plain_global = decl->kind == DECL_VARIABLE && !decl->parent->parent && !decl->template &&
-                         !has_linkage_mark(decl);
+                         !has_linkage_mark(sema, decl);
   if (is_plain_global ||
       (decl->has_c_linkage && decl->parent->kind == DECL_NAMESPACE && !decl->is_static))
     return (Symbol){atom_text(sema->compilation, decl->name)};

@@ -1,0 +1,1 @@
+executable('replay', 'replay.c', 'readers.c', dependencies: heddle_sim_dep)
