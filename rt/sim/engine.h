@@ -39,10 +39,9 @@ typedef struct SimLaunch {
 } SimLaunch;
 
 typedef struct SimStatistics {
-  uint64_t instructions;        // issued per warp or wave, as written in the image
-  uint64_t thread_instructions; // the same, times the active lanes
-  uint64_t cycles;              // a model's estimate; 0 where there is no model
-  char more[128];               // further JSON members for HEDDLE_STATS
+  uint64_t instructions; // issued per warp or wave, as written in the image
+  uint64_t cycles;       // a model's estimate; 0 where there is no model
+  char more[128];        // further JSON members for HEDDLE_STATS
 } SimStatistics;
 
 // Launches may come from several threads at once. Nothing else may overlap a module's unloading.

@@ -8,6 +8,8 @@ sim_sources = files(
   'pool.c',
   'print.c',
   'race.c',
+  'transfer.c',
+  'view.c',
 )
 
 subdir('ptx')

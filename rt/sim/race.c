@@ -121,7 +121,7 @@ static bool is_visible(const SimRaces *races, Record earlier, uint32_t thread) {
          (warp == other && earlier.time < races->lanes[warp][thread % WARP][earlier.thread % WARP]);
 }
 
-static bool races_with(const SimRaces *races, Record earlier, const SimSharedAccess *access,
+static bool races_with(const SimRaces *races, Record earlier, const SimAccess *access,
                        SimFault *fault) {
   if (is_visible(races, earlier, access->thread) || (earlier.strong && access->strong))
     return false;
@@ -134,23 +134,23 @@ static bool races_with(const SimRaces *races, Record earlier, const SimSharedAcc
   return true;
 }
 
-bool sim_races_access(SimRaces *races, const SimSharedAccess *access, SimFault *fault) {
-  if (memchr(races->allowed + access->offset, 0, access->size)) {
+bool sim_races_access(SimRaces *races, const SimAccess *access, bool unchanged, SimFault *fault) {
+  if (memchr(races->allowed + access->address, 0, access->size)) {
     sim_fault_set(fault, SIM_ILLEGAL_ADDRESS,
                   "out-of-bounds %s of %u bytes, outside every variable in shared memory",
                   sim_access_name(access->kind), access->size);
     return false;
   }
-  if ((access->offset | access->size) & (races->step - 1)) {
+  if ((access->address | access->size) & (races->step - 1)) {
     for (uint32_t i = 0; i < races->bytes; i++) races->cells[i] = races->cells[i & ~3U];
     races->step = 1;
   }
   Record record = {access->site, races->now, access->thread, access->kind, access->strong};
   bool any_written = false;
-  Cell *cells = races->cells + access->offset;
+  Cell *cells = races->cells + access->address;
   for (Cell *cell = cells; cell < cells + access->size; cell += races->step) {
     any_written |= cell->write.time >= races->block_start;
-    if (!access->unchanged && races_with(races, cell->write, access, fault)) return false;
+    if (!unchanged && races_with(races, cell->write, access, fault)) return false;
     if (access->kind == SIM_READ) {
       if (cell->reads[0].thread != access->thread &&
           (cell->reads[0].thread / WARP != access->thread / WARP ||
@@ -159,7 +159,7 @@ bool sim_races_access(SimRaces *races, const SimSharedAccess *access, SimFault *
       cell->reads[0] = record;
       continue;
     }
-    for (unsigned i = 0; i < 2 && !access->unchanged; i++)
+    for (unsigned i = 0; i < 2 && !unchanged; i++)
       if (races_with(races, cell->reads[i], access, fault)) return false;
     cell->write = record;
   }

@@ -5,6 +5,18 @@
 
 typedef enum SimAccessKind { SIM_READ, SIM_WRITE, SIM_UPDATE } SimAccessKind;
 
+typedef struct SimAccess {
+  uint64_t address; // or offset, outside global memory
+  uint32_t size;
+  SimAccessKind kind;
+  const void *data;   // what a write is about to store, if it is known
+  uint32_t alignment; // that the address must have
+  uint32_t thread;
+  bool strong;      // atomic or volatile: two such accesses never race
+  bool polls;       // a strong read whose result is used
+  const void *site; // the engine's instruction
+} SimAccess;
+
 const char *sim_access_name(SimAccessKind kind);
 
 // For memory with a flag for each byte: notes a write, and fails a read of bytes of which none has
@@ -23,17 +35,9 @@ void sim_races_destroy(SimRaces *races); // may be null
 void sim_races_allow(SimRaces *races, uint32_t offset, uint32_t size);
 void sim_races_reset(SimRaces *races); // for a new block
 
-typedef struct SimSharedAccess {
-  uint32_t offset, size; // within the bytes given to sim_races_create
-  uint32_t thread;
-  SimAccessKind kind;
-  bool strong;    // atomic or volatile: two such accesses never race
-  bool unchanged; // a write of what is already there, which does not race with another write
-  const void *site;
-} SimSharedAccess;
-
-// On failure the fault is worded, but not yet located.
-bool sim_races_access(SimRaces *races, const SimSharedAccess *access, SimFault *fault);
+// The access lies within the bytes given to sim_races_create. A write that is `unchanged`, of what
+// is already there, races with nothing. On failure the fault is worded, but not yet located.
+bool sim_races_access(SimRaces *races, const SimAccess *access, bool unchanged, SimFault *fault);
 
 // What orders accesses: a barrier, from one set of warps to another; a warp's own barrier; and a
 // strong write, anywhere in memory, followed by a strong read whose result is used.

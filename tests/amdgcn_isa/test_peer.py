@@ -52,7 +52,7 @@ def test_damage_to_clangs_code_is_noticed(tmp_path):
         (r"s_waitcnt lgkmcnt\(0\)", "s_nop 0", "missing wait: s"),
         (r"(amdhsa_accum_offset) \d+", r"\1 4", "registers that the kernel descriptor declares"),
         (r"(amdhsa_next_free_sgpr) \d+", r"\1 2", "registers that the kernel descriptor declares"),
-        (r"(amdhsa_group_segment_fixed_size) \d+", r"\1 4", "bytes of shared memory"),
+        (r"(amdhsa_group_segment_fixed_size) \d+", r"\1 4", "of shared memory"),
     ]:
         damaged = assemble(
             chip, re.sub(pattern, replacement, text, count=1), code_object

@@ -64,7 +64,10 @@ def build_case(chip, body, folder):
 def run_case(chip, body, folder, status=0):
     code_object = build_case(chip, body, folder)
     command = [PROGRAMS / "amd-run", chip, code_object, "case", lanes_of(chip)]
-    return run(*command, status=status, env={"HEDDLE_CHECK": 1}, timeout=20)
+    checked = run(*command, status=status, env={"HEDDLE_CHECK": 1}, timeout=20)
+    if "deadlock" not in checked.stderr:
+        assert run(*command, status=status, env={"HEDDLE_CHECK": 0}).stdout == checked.stdout
+    return checked
 
 
 @files("amdgcn_isa/cases", "*.s")
@@ -87,10 +90,10 @@ def test_case(path, tmp_path):
         ("v_mov_b32 v16, 0", "v16 is beyond the 16 registers"),
         ("v_accvgpr_write_b32 a0, v0", "a0 is beyond the 0 registers"),
         ("s_mov_b32 s10, 0", "s10 is beyond the 10 registers"),
-        ("ds_write_b32 v15, v0 offset:4", "offset 256 is beyond the 256 bytes of shared memory"),
-        ("scratch_store_dword v15, v0, off", "beyond the 0 bytes of local memory"),
+        ("ds_write_b32 v15, v0 offset:4", "write of 4 bytes at offset 256 of shared memory"),
+        ("scratch_store_dword v15, v0, off", "write of 4 bytes at offset 0 of local memory"),
         ("global_store_dword v15, v0, s[4:5]", "write of 4 bytes"),
-        ("global_store_dword v15, v0, s[0:1]", "write of a kernel's arguments"),
+        ("global_store_dword v15, v0, s[0:1]", "write of constant memory"),
         ("s_setpc_b64 s[2:3]", "no instruction starts at"),
         ("s_trap 2", "the kernel trapped"),
         ("spin: s_sleep 1\ns_branch spin", "deadlock"),

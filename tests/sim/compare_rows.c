@@ -29,7 +29,8 @@ static bool agree(const char *mnemonic, RowKernel *kernel, uint64_t *state) {
   PtxInstruction instruction = {0};
   ptx_decode_mnemonic(mnemonic, &instruction);
   if (instruction.opcode == PTX_MOV || strstr(mnemonic, "pack.")) return true; // no lane function
-  bool ternary = strstr("mad.fma.sel.shf.dp4", (char[]){mnemonic[0], mnemonic[1], mnemonic[2], 0});
+  bool ternary =
+      strstr("mad.fma.sel.shf.dp4.prm.bfe", (char[]){mnemonic[0], mnemonic[1], mnemonic[2], 0});
   Op op = sim_ptx_describe_arithmetic(&instruction, ternary ? 3 : 2);
   PtxType types[4];
   for (unsigned i = 0; i < 4; i++)
@@ -44,7 +45,9 @@ static bool agree(const char *mnemonic, RowKernel *kernel, uint64_t *state) {
         memcpy((char *)rows[i] + lane * size, &value, size);
         if (i <= op.count) sources[lane][i - 1] = value;
       }
-    kernel(rows[0], rows[1], rows[2], rows[3]);
+    uint32_t some = round % 2 ? (uint32_t)next_random(state) : ALL_LANES;
+    kernel(rows[0], rows[1], rows[2], rows[3], some);
+    kernel(rows[0], rows[1], rows[2], rows[3], ~some);
     for (unsigned lane = 0; lane < LANES; lane++) {
       uint64_t quick = lane_of(rows[0], types[0], lane),
                slow = op.lane_function(&op, sources[lane]);

@@ -28,18 +28,32 @@ static unsigned dpp_source(const AmdInst *inst, unsigned lane) {
   }
 }
 
-uint64_t amdsim_dpp(const Wave *wave, const AmdInst *inst, Row out[2]) {
-  uint64_t exec = wave_mask(wave, AMD_EXEC), enabled = exec;
-  for (unsigned lane = 0; lane < wave->halves * HALF; lane++) {
-    unsigned from = dpp_source(inst, lane);
-    bool valid = from != NO_LANE && (exec >> from & 1 || inst->dpp.fetch_inactive);
-    out[lane / HALF][lane % HALF] = valid ? *wave_lane(wave, inst->src[0], from) : 0;
-    bool masked =
-        !(inst->dpp.row_mask & 1 << lane / 16) || !(inst->dpp.bank_mask & 1 << lane / 4 % 4);
-    if (inst->form == AMD_DPP && (masked || (!valid && !inst->dpp.bound_control)))
-      enabled &= ~(UINT64_C(1) << lane);
+void amdsim_plan_dpp(SimModule *module, Step *step) {
+  Row table[2] = {0};
+  for (unsigned lane = 0; lane < 2 * LANES; lane++)
+    ((uint8_t *)table)[lane] = dpp_source(&step->inst, lane);
+  step->lane_sources = amdsim_keep(module, table);
+}
+
+uint64_t amdsim_dpp(const Wave *wave, const Step *step, Row out[2]) {
+  const AmdInst *inst = &step->inst;
+  uint64_t exec = wave_mask(wave, AMD_EXEC), valid = 0, banks = 0, rows = 0;
+  uint64_t readable = inst->dpp.fetch_inactive ? low_bits(wave->halves * LANES) : exec;
+  uint32_t values[2 * LANES];
+  for (unsigned half = 0; half < wave->halves; half++)
+    copy_row(values + half * LANES, wave->v[half][step->sources[0].index]);
+  for (unsigned lane = wave->halves * LANES; lane-- > 0;) {
+    unsigned from = step->lane_sources[lane];
+    bool exists = from < NO_LANE && readable >> from & 1;
+    out[lane / LANES][lane % LANES] = exists ? values[from] : 0;
+    valid = valid << 1 | exists;
   }
-  return enabled;
+  if (inst->form == AMD_DPP8) return exec;
+  for (unsigned i = 0; i < 4; i++) {
+    if (inst->dpp.row_mask >> i & 1) rows |= UINT64_C(0xffff) << 16 * i;
+    if (inst->dpp.bank_mask >> i & 1) banks |= UINT64_C(0x000f000f000f000f) << 4 * i;
+  }
+  return exec & rows & banks & (inst->dpp.bound_control ? UINT64_MAX : valid);
 }
 
 static unsigned swizzle_source(unsigned pattern, unsigned lane) {
@@ -60,7 +74,7 @@ static unsigned gather_source(const Wave *wave, const Step *step, unsigned lane)
   case AMD_DS_SWIZZLE_B32: return swizzle_source(inst->imm, lane);
   case AMD_DS_PERMUTE_B32:
   case AMD_DS_BPERMUTE_B32:
-    return (*wave_lane(wave, inst->src[0], lane) + inst->imm) / 4 & (wave->halves * HALF - 1);
+    return (*wave_lane(wave, inst->src[0], lane) + inst->imm) / 4 & (wave->halves * LANES - 1);
   case AMD_V_PERMLANE16_B32:
   case AMD_V_PERMLANEX16_B32:
     return row | (wave_scalar(wave, &step->sources[1 + lane / 8 % 2]) >> 4 * (lane & 7) & 15);
@@ -74,7 +88,7 @@ static const Step *permute(Wave *wave, const Step *step) {
   bool lds = amd_ops[inst->op].format == AMD_DS, scatters = inst->op == AMD_DS_PERMUTE_B32;
   AmdReg data = inst->src[lds && inst->op != AMD_DS_SWIZZLE_B32];
   uint64_t exec = wave_mask(wave, AMD_EXEC);
-  uint32_t values[2 * HALF] = {0};
+  uint32_t values[2 * LANES] = {0};
   for (uint64_t left = exec; left; left &= left - 1) {
     unsigned lane = __builtin_ctzll(left), other = gather_source(wave, step, lane);
     if (scatters)
@@ -93,7 +107,7 @@ static const Step *swap(Wave *wave, const Step *step) {
   AmdOp op = step->inst.op;
   unsigned distance = op == AMD_V_SWAP_B32 ? 0 : op == AMD_V_PERMLANE16_SWAP_B32 ? 16 : 32;
   uint64_t exec = wave_mask(wave, AMD_EXEC);
-  for (unsigned lane = 0; lane < wave->halves * HALF; lane++) {
+  for (unsigned lane = 0; lane < wave->halves * LANES; lane++) {
     if (lane & distance) continue;
     uint32_t *a = wave_lane(wave, step->inst.src[0], lane),
              *b = wave_lane(wave, step->inst.dst[0], lane + distance), held = *a;
@@ -106,7 +120,7 @@ static const Step *swap(Wave *wave, const Step *step) {
 static const Step *one_lane(Wave *wave, const Step *step) {
   const AmdInst *inst = &step->inst;
   uint64_t exec = wave_mask(wave, AMD_EXEC);
-  unsigned lane = wave_scalar(wave, &step->sources[1]) & (wave->halves * HALF - 1);
+  unsigned lane = wave_scalar(wave, &step->sources[1]) & (wave->halves * LANES - 1);
   if (inst->op == AMD_V_READFIRSTLANE_B32 && exec) lane = __builtin_ctzll(exec);
   if (inst->op == AMD_V_WRITELANE_B32)
     *wave_lane(wave, inst->dst[0], lane) = (uint32_t)wave_scalar(wave, &step->sources[0]);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/map.h"
-#include "rt/sim/amdgcn/wave.h"
+#include "rt/sim/amdgcn/pipeline.h"
 #include "rt/sim/grid.h"
 
 // Registers start as this, so that code which counts on an input it did not ask for goes wrong.
@@ -18,11 +18,25 @@ static void destroy_block(void *slot, SimStatistics *total) {
   Block *block = slot;
   Dispatch *dispatch = block->dispatch;
   total->instructions += block->instructions;
-  total->thread_instructions += block->thread_instructions;
   for (Unit unit = 0; unit < UNIT_COUNT; unit++) dispatch->busy[unit] += block->busy[unit];
   dispatch->block_cycles += block->cycles;
   dispatch->longest_block = MAX_OF(dispatch->longest_block, block->longest);
+  for (unsigned i = 0; i < dispatch->wave_count; i++) free(block->waves[i].own_stretch);
   free(block);
+}
+
+static void number_items(Wave *wave) {
+  const Dispatch *dispatch = wave->block->dispatch;
+  const uint32_t *group = dispatch->group;
+  unsigned lanes = wave->halves * LANES, first = wave->number * lanes;
+  unsigned dimensions = 1 + bits(dispatch->descriptor.rsrc2, AMD_RSRC2_ITEM_DIMENSIONS, 2);
+  unsigned x = first % group[0], y = first / group[0] % group[1], z = first / group[0] / group[1];
+  memset(wave->item_indices, JUNK, sizeof wave->item_indices);
+  for (unsigned lane = 0; lane < lanes && z < group[2]; lane++) {
+    wave->item_indices[lane / LANES][lane % LANES] =
+        (x | y << 10 | z << 20) & low_bits(10 * dimensions);
+    if (++x == group[0] && (x = 0, ++y == group[1])) y = 0, z++;
+  }
 }
 
 static void *create_block(void *context) {
@@ -34,26 +48,27 @@ static void *create_block(void *context) {
   size_t lds_at = rows_at + count * rows * lanes * 4,
          scratch_at = align_up(lds_at + dispatch->lds_bytes, 64);
   char *memory =
-      aligned_alloc(64, align_up(scratch_at + count * lanes * dispatch->scratch_bytes, 64));
+      aligned_alloc(64, align_up(scratch_at + count * lanes * dispatch->scratch_stride, 64));
   if (!memory) return NULL;
   Block *block = (Block *)memory;
-  *block = (Block){dispatch, .waves = (Wave *)(memory + waves_at), .lds = memory + lds_at};
+  *block = (Block){dispatch, .waves = (Wave *)(memory + waves_at),
+                   .view = {dispatch->module->machine, memory + lds_at, dispatch->lds_bytes}};
   for (unsigned i = 0; i < count; i++) {
-    Row *first = (Row *)(memory + rows_at) + i * rows * (lanes / HALF);
+    Row *first = (Row *)(memory + rows_at) + i * rows * (lanes / LANES);
     block->waves[i] =
         (Wave){{first, first + rows},
-               lanes / HALF,
+               lanes / LANES,
                dispatch->module->image.chip,
                .block = block,
-               .blocked = dispatch->undeclared,
                .number = i,
-               .scratch = memory + scratch_at + (size_t)i * lanes * dispatch->scratch_bytes};
+               .scratch = memory + scratch_at + (size_t)i * lanes * dispatch->scratch_stride};
+    number_items(&block->waves[i]);
   }
   return block;
 }
 
-static void set_scalar_inputs(Wave *wave) {
-  const Dispatch *dispatch = wave->block->dispatch;
+// Those that are the same for every wave.
+static void prepare_scalar_inputs(Dispatch *dispatch) {
   const AmdDescriptor *descriptor = &dispatch->descriptor;
   const struct {
     unsigned dwords;
@@ -65,12 +80,19 @@ static void set_scalar_inputs(Wave *wave) {
               [AMD_PROPERTY_DISPATCH_ID] = {2, 0},
               [AMD_PROPERTY_FLAT_SCRATCH] = {2, PRIVATE_APERTURE},
               [AMD_PROPERTY_SCRATCH_SIZE] = {1, dispatch->scratch_bytes}};
-  memset(wave->s, JUNK, AMD_ZERO * sizeof *wave->s);
-  unsigned next = 0;
-  for (unsigned i = 0; i < COUNT_OF(user); i++)
-    if (descriptor->properties >> i & 1)
-      wave_set_scalar(wave, next, user[i].dwords, user[i].value), next += user[i].dwords;
-  next = bits(descriptor->rsrc2, AMD_RSRC2_USER_SGPRS, 5);
+  memset(dispatch->inputs, JUNK, sizeof dispatch->inputs);
+  for (unsigned i = 0, next = 0; i < COUNT_OF(user); i++) {
+    if (!(descriptor->properties >> i & 1)) continue;
+    memcpy(&dispatch->inputs[next], &user[i].value, 4 * MIN_OF(user[i].dwords, 2));
+    next += user[i].dwords;
+  }
+}
+
+static void set_scalar_inputs(Wave *wave) {
+  const Dispatch *dispatch = wave->block->dispatch;
+  const AmdDescriptor *descriptor = &dispatch->descriptor;
+  memcpy(wave->s, dispatch->inputs, sizeof dispatch->inputs);
+  unsigned next = bits(descriptor->rsrc2, AMD_RSRC2_USER_SGPRS, 5);
   const uint32_t *index = wave->block->index;
   unsigned wanted = bits(descriptor->rsrc2, AMD_RSRC2_GROUP_X, 3);
   for (unsigned i = 0; i < 3 && wave->chip != AMD_GFX1201; i++)
@@ -87,24 +109,20 @@ static void set_scalar_inputs(Wave *wave) {
 static void start_wave(Wave *wave) {
   const Dispatch *dispatch = wave->block->dispatch;
   const uint32_t *group = dispatch->group;
-  unsigned lanes = wave->halves * HALF, first = wave->number * lanes;
+  unsigned lanes = wave->halves * LANES, first = wave->number * lanes;
   unsigned active = MIN_OF(lanes, group[0] * group[1] * group[2] - first);
-  unsigned dimensions = 1 + bits(dispatch->descriptor.rsrc2, AMD_RSRC2_ITEM_DIMENSIONS, 2);
   set_scalar_inputs(wave);
   wave_set_scalar(wave, AMD_EXEC, 2, low_bits(active));
-  for (unsigned half = 0; half < wave->halves; half++)
+  for (unsigned half = 0; half < wave->halves; half++) {
     memset(wave->v[half], JUNK, MIN_OF(dispatch->vgprs, dispatch->module->rows) * sizeof(Row));
-  unsigned x = first % group[0], y = first / group[0] % group[1], z = first / group[0] / group[1];
-  for (unsigned lane = 0; lane < active; lane++) {
-    *wave_lane(wave, AMD_V0, lane) = (x | y << 10 | z << 20) & low_bits(10 * dimensions);
-    if (++x == group[0] && (x = 0, ++y == group[1])) y = 0, z++;
+    memcpy(wave->v[half], wave->item_indices[half], sizeof(Row));
   }
   wave->mode = bits(dispatch->descriptor.rsrc1, AMD_RSRC1_ROUNDING, 8);
   wave->s[IEEE_MODE] =
       wave->chip != AMD_GFX1201 && bits(dispatch->descriptor.rsrc1, AMD_RSRC1_IEEE_MODE, 1);
   wave->next = dispatch->entry;
   wave->state = WAVE_READY;
-  wave->sgpr_writes = (SgprWrites){0};
+  wave->stretch = &dispatch->stretches->start;
   wave->idle_turns = 0;
   wave->signalled = wave->repeats = false;
 }
@@ -112,7 +130,7 @@ static void start_wave(Wave *wave) {
 static void start_block(void *slot, const uint32_t index[3]) {
   Block *block = slot;
   memcpy(block->index, index, sizeof block->index);
-  memset(block->lds, 0, block->dispatch->lds_bytes);
+  memset(block->view.shared, 0, block->dispatch->lds_bytes);
   for (unsigned i = 0; i < block->dispatch->wave_count; i++) {
     start_wave(&block->waves[i]);
     block->waves[i].clock = block->cycles;
@@ -162,7 +180,7 @@ static SimBlockState resume_block(void *slot, SimFault *fault) {
   Wave *end = block->waves + block->dispatch->wave_count, *stuck = NULL;
   bool polled = false, progressed = false;
   block->fault = fault;
-  block->stored = false;
+  uint64_t changes = block->view.changes;
   for (Wave *wave = block->waves; wave < end; wave++) {
     if (wave->state != WAVE_READY) continue;
     wave->jumps_left = JUMPS_PER_TURN, wave->polled = false;
@@ -170,7 +188,8 @@ static SimBlockState resume_block(void *slot, SimFault *fault) {
     if (wave->state == WAVE_FAULTED || host_call_failed(block->dispatch->module, fault))
       return SIM_BLOCK_FAULTED;
     polled |= wave->polled && wave->state != WAVE_FINISHED;
-    if (wave->polled && wave->state == WAVE_READY && !block->stored)
+    if (block->view.machine->checking && wave->polled && wave->state == WAVE_READY &&
+        block->view.changes == changes)
       watch_for_repeats(wave);
     else
       wave->repeats = false, wave->idle_turns = 0;
@@ -183,7 +202,7 @@ static SimBlockState resume_block(void *slot, SimFault *fault) {
   if (!stuck || progressed) return polled ? SIM_BLOCK_POLLING : SIM_BLOCK_PAUSED;
   amdsim_fault(stuck, stuck->next,
                __builtin_ctzll(wave_mask(stuck, AMD_EXEC) | UINT64_C(1) << 63) %
-                   (stuck->halves * HALF),
+                   (stuck->halves * LANES),
                SIM_DEADLOCK, "deadlock: the wave waits for a change that no thread will make");
   stuck->state = WAVE_READY;
   return SIM_BLOCK_STUCK;
@@ -218,9 +237,6 @@ static const char *read_descriptor(Dispatch *dispatch, uint32_t dynamic_lds) {
     dispatch->sgprs =
         MIN_OF(8 * (bits(d->rsrc1, AMD_RSRC1_SGPR_BLOCKS, 4) + 1) - reserved, info->sgprs);
   }
-  register_set_add(&dispatch->undeclared, dispatch->sgprs, info->sgprs - dispatch->sgprs);
-  register_set_add(&dispatch->undeclared, AMD_V0 + dispatch->vgprs, 256 - dispatch->vgprs);
-  register_set_add(&dispatch->undeclared, AMD_A0 + dispatch->agprs, 256 - dispatch->agprs);
 
   uint64_t scratch = d->scratch_bytes;
   if (bits(d->properties, AMD_PROPERTY_DYNAMIC_STACK, 1)) scratch += module->machine->stack_bytes;
@@ -229,6 +245,8 @@ static const char *read_descriptor(Dispatch *dispatch, uint32_t dynamic_lds) {
   if ((uint64_t)d->lds_bytes + dynamic_lds > info->lds_bytes)
     return "it needs more LDS than a block can have";
   dispatch->scratch_bytes = align_up(scratch, 4), dispatch->lds_bytes = d->lds_bytes + dynamic_lds;
+  // An odd number of cache lines keeps the lanes in different sets.
+  dispatch->scratch_stride = scratch ? align_up(scratch, 64) | 64 : 0;
   return NULL;
 }
 
@@ -275,6 +293,7 @@ static bool run(Dispatch *dispatch, const SimLaunch *launch, SimStatistics *stat
   unsigned lanes = amd_chips[dispatch->module->image.chip].lanes;
   dispatch->wave_count = (group[0] * group[1] * group[2] + lanes - 1) / lanes;
   fill_packet_and_hidden_arguments(dispatch, launch);
+  prepare_scalar_inputs(dispatch);
   if (!sim_grid_run(dispatch->module->machine, launch, &runner, dispatch, statistics, fault))
     return false;
   statistics->cycles =
@@ -285,6 +304,7 @@ static bool run(Dispatch *dispatch, const SimLaunch *launch, SimStatistics *stat
 static bool launch_kernel(SimModule *module, const SimLaunch *launch, SimStatistics *statistics,
                           SimFault *fault) {
   Dispatch dispatch = {module, (const ImageKernel *)launch->kernel};
+  dispatch.stretches = &module->stretches[dispatch.kernel - module->image.kernels.items];
   SimMemory *memory = &module->machine->memory;
   // Compilers round their scalar loads of arguments up, within a cache line.
   dispatch.packet = sim_memory_allocate(

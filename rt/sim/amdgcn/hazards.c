@@ -2,7 +2,7 @@
 // LLVM's hazard recognizer. All but gfx1201's are checked at load, along every path.
 #include <stdlib.h>
 
-#include "rt/sim/amdgcn/wave.h"
+#include "rt/sim/amdgcn/pipeline.h"
 
 typedef struct Span {
   AmdReg first;
@@ -285,7 +285,7 @@ bool amdsim_check_hazards(const SimModule *module, SimFault *fault) {
   else
     sim_fault_set(fault, SIM_OUT_OF_MEMORY, "out of memory while loading a code object");
   for (uint32_t i = 0; i < count && sound; i++) {
-    if (!module->steps[i].target) continue;
+    if (!(flags_of(&module->steps[i]) & AMD_BRANCHES)) continue;
     Node *target = &c.nodes[module->steps[i].target - module->steps];
     c.nodes[i].next_branch = target->first_branch, target->first_branch = i;
   }
@@ -302,44 +302,40 @@ static SgprSet sgprs_of(AmdReg reg, unsigned count) {
   return reg < AMD_M0 ? (SgprSet)low_bits(count) << reg : 0;
 }
 
-void amdsim_plan_sgprs(Step *step) {
-  step->sgprs_written =
-      sgprs_of(step->inst.dst[0], step->result_dwords) | sgprs_of(step->inst.dst[1], 1);
-  if (step->inst.form == AMD_DUAL_FIRST) step->sgprs_read = step[1].sgprs_read;
-  for (unsigned i = 0; i < 3; i++)
-    step->sgprs_read |= sgprs_of(step->inst.src[i], step->sources[i].dwords);
-  if (flags_of(step) & AMD_READS_VCC) step->sgprs_read |= sgprs_of(AMD_VCC, 1);
-  if (flags_of(step) & AMD_READS_DST) step->sgprs_read |= step->sgprs_written;
-  step->names_sgprs =
-      step->sgprs_read || step->sgprs_written || step->inst.op == AMD_S_WAITCNT_DEPCTR;
+static SgprSet sgprs_written(const Step *step) {
+  return sgprs_of(step->inst.dst[0], step->result_dwords) | sgprs_of(step->inst.dst[1], 1);
 }
 
-bool amdsim_track_sgprs(Wave *wave, const Step *step) {
+static SgprSet sgprs_read(const Step *step) {
+  SgprSet read = step->inst.form == AMD_DUAL_FIRST ? sgprs_read(step + 1) : 0;
+  for (unsigned i = 0; i < 3; i++) read |= sgprs_of(step->inst.src[i], step->sources[i].dwords);
+  if (flags_of(step) & AMD_READS_VCC) read |= sgprs_of(AMD_VCC, 1);
+  return flags_of(step) & AMD_READS_DST ? read | sgprs_written(step) : read;
+}
+
+const char *amdsim_track_sgprs(SgprWrites *state, const Step *step) {
   const SgprSet vcc = sgprs_of(AMD_VCC, 2), even = (SgprSet)-1 / 3;
-  SgprWrites *state = &wave->sgpr_writes;
+  SgprSet read = sgprs_read(step), written = sgprs_written(step);
   if (step->inst.op == AMD_S_WAITCNT_DEPCTR) {
     if (!(step->inst.imm & AMD_DEPCTR_SA_SDST)) state->by_scalar = 0;
     if (!(step->inst.imm & AMD_DEPCTR_VA_VCC)) state->by_vector &= ~vcc;
     if (!(step->inst.imm & AMD_DEPCTR_VA_SDST)) state->by_vector &= vcc;
-    return true;
+    return NULL;
   }
   // A scalar load waits for all such writes. Flat, global and scratch accesses wait for their own.
-  if (format_of(step) == AMD_VMEM) return true;
+  if (format_of(step) == AMD_VMEM || !(read | written)) return NULL;
   if (format_of(step) == AMD_SMEM) {
     state->by_scalar = state->by_vector = 0;
-    return true;
+    return NULL;
   }
-  SgprSet read = step->sgprs_read, written = step->sgprs_written;
   bool valu = is_valu(step);
   // A scalar read waits for the vector unit's writes by itself.
   if (!valu && read & state->tracked & vcc) state->by_vector &= ~vcc;
   if (!valu && read & state->tracked & ~vcc) state->by_vector &= vcc;
-  if (read & (state->by_scalar | state->by_vector))
-    return amdsim_fault(wave, step, 0, SIM_LAUNCH_FAILURE,
-                        "hazard: a %s write of its SGPR needs s_wait_alu",
-                        read & state->by_scalar ? "scalar" : "vector");
+  if (read & state->by_scalar) return "hazard: a scalar write of its SGPR needs s_wait_alu";
+  if (read & state->by_vector) return "hazard: a vector write of its SGPR needs s_wait_alu";
   if (valu) state->tracked |= ((read | read >> 1) & even) * 3;
   if (written & vcc) state->by_scalar &= ~vcc, state->by_vector &= ~vcc;
   *(valu ? &state->by_vector : &state->by_scalar) |= written & state->tracked;
-  return true;
+  return NULL;
 }

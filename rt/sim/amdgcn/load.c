@@ -1,22 +1,35 @@
 // Loads a code object: maps its segments, applies its relocations and decodes its code into steps.
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "rt/sim/amdgcn/wave.h"
+#include "rt/sim/amdgcn/pipeline.h"
 
 enum { RELOCATION_ABS64 = 3, RELOCATION_RELATIVE64 = 13 };
 
+static int compare_to_step(const void *address, const void *step) {
+  uint64_t wanted = *(const uint64_t *)address, found = ((const Step *)step)->address;
+  return (wanted > found) - (wanted < found);
+}
+
 const Step *amdsim_step_at(const SimModule *module, uint64_t address) {
-  uint32_t low = 0, high = module->step_count;
-  while (low < high) {
-    uint32_t middle = (low + high) / 2;
-    if (module->steps[middle].address < address)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low < module->step_count && module->steps[low].address == address ? &module->steps[low]
-                                                                           : NULL;
+  if (!module->step_count) return NULL;
+  const Step *step =
+      bsearch(&address, module->steps, module->step_count, sizeof *step, compare_to_step);
+  return step && step->inst.form == AMD_DUAL_SECOND ? step - 1 : step;
+}
+
+static int compare_tables(const void *a, const void *b) { return memcmp(a, b, 2 * sizeof(Row)); }
+
+const void *amdsim_keep(SimModule *module, const Row table[2]) {
+  void **found = tfind(table, &module->tables, compare_tables);
+  if (found) return *found;
+  void *copy = aligned_alloc(64, 2 * sizeof(Row));
+  if (copy && tsearch(memcpy(copy, table, 2 * sizeof(Row)), &module->tables, compare_tables))
+    return copy;
+  free(copy);
+  module->lacked_memory = true;
+  return NULL;
 }
 
 void amdsim_describe(const SimModule *module, const Step *step, char *out, size_t size) {
@@ -93,19 +106,18 @@ static bool map_segments(SimModule *module, SimFault *fault) {
 
 static Source plan_source(AmdChip chip, const AmdInst *inst, unsigned index) {
   AmdReg reg = inst->src[index];
-  Source source = {.index = reg, .dwords = amd_src_dwords(chip, inst, index)};
+  Source source = constant_source(0);
+  source.dwords = amd_src_dwords(chip, inst, index);
   if (amd_is_vector_register(reg)) {
-    source.index = reg - AMD_V0, source.is_vector = true;
+    source.index = reg - AMD_V0, source.is_vector = true, source.is_constant = false;
   } else if (reg == AMD_LITERAL || amd_is_inline_constant(reg)) {
-    source.is_constant = true;
     source.constant = amd_constant_bits(amd_ops[inst->op].src[index], reg, inst->literal);
   } else if (reg >= AMD_SHARED_BASE && reg <= AMD_PRIVATE_LIMIT) {
-    source.is_constant = true;
     source.constant =
         (reg < AMD_PRIVATE_BASE ? SHARED_APERTURE : PRIVATE_APERTURE) | (reg & 1 ? 0 : UINT32_MAX);
     if (source.dwords == 1) source.constant = (uint32_t)source.constant;
-  } else {
-    source.is_constant = reg == AMD_OFF || reg == AMD_NULL;
+  } else if (reg != AMD_OFF && reg != AMD_NULL) {
+    source = scalar_source(reg, source.dwords);
   }
   return source;
 }
@@ -123,6 +135,7 @@ static void plan(SimModule *module, Step *step) {
   AmdChip chip = module->image.chip;
   const AmdInst *inst = &step->inst;
   const AmdOpInfo *info = &amd_ops[inst->op];
+  step->extra = constant_source(0);
   step->result_dwords = amd_dst_dwords(chip, inst, 0);
   if (amd_is_vector_register(inst->dst[0]))
     module->rows = MAX_OF(module->rows, inst->dst[0] + step->result_dwords - AMD_V0 + 0u);
@@ -136,14 +149,14 @@ static void plan(SimModule *module, Step *step) {
   else if (info->flags & AMD_CROSS_LANE || inst->op == AMD_V_SWAP_B32)
     amdsim_plan_cross_lane(step);
   else if (info->format == AMD_SMEM || info->format >= AMD_DS)
-    amdsim_plan_memory(step);
+    amdsim_plan_memory(module, step);
   else if (info->format < AMD_SMEM)
     amdsim_plan_scalar(step);
-  if (!step->run) step->run = amdsim_control_function(inst);
-  if (!step->run) amdsim_plan_vector(step);
-  if (!step->run) step->run = unsupported;
+  if (!step->run && !amdsim_plan_control(chip, step)) {
+    amdsim_plan_vector(module, step);
+    if (!step->run) step->run = unsupported;
+  }
   amdsim_plan_waits(chip, step);
-  if (chip == AMD_GFX1201) amdsim_plan_sgprs(step);
   amdsim_plan_timing(chip, step);
 }
 
@@ -180,7 +193,10 @@ static bool decode(SimModule *module, const Elf64_Phdr *code, SimFault *fault) {
     module->step_count += parts;
     while (parts--) plan(module, step + parts); // the first of a pair answers for both
   }
-  module->steps[module->step_count].run = past_the_end;
+  Step *end = &module->steps[module->step_count];
+  *end = (Step){past_the_end, .ends_stretch = true, .inst = amd_inst(AMD_S_NOP, AMD_PLAIN)};
+  for (Step *step = end; step-- > module->steps;)
+    step->next = step[1].run && !step->with_next ? step + 1 : step[1].next;
   for (Step *step = module->steps; step < module->steps + module->step_count; step++) {
     if (!(amd_ops[step->inst.op].flags & AMD_BRANCHES)) continue;
     step->target = amdsim_step_at(module, step->address + 4 + 4 * step->inst.imm);
@@ -204,7 +220,10 @@ static bool load(SimModule *module, const char *target, size_t size, SimFault *f
       return invalid(fault, "its code is not one aligned segment in the first 4 GB");
     if (!decode(module, s, fault)) return false;
   }
-  return amdsim_check_hazards(module, fault);
+  module->stretches = calloc(image->kernels.count + 1, sizeof *module->stretches);
+  if (!module->stretches) return out_of_memory(fault);
+  for (size_t i = 0; i < image->kernels.count; i++) amdsim_stretches_init(&module->stretches[i]);
+  return module->lacked_memory ? out_of_memory(fault) : amdsim_check_hazards(module, fault);
 }
 
 SimModule *amdsim_load(SimMachine *machine, const char *target, const void *file, size_t size,
@@ -221,6 +240,10 @@ SimModule *amdsim_load(SimMachine *machine, const char *target, const void *file
 void amdsim_unload(SimModule *module) {
   if (module->base) sim_memory_release(&module->machine->memory, module->base);
   host_calls_forget(&module->host_calls);
+  for (size_t i = 0; module->stretches && i < module->image.kernels.count; i++)
+    amdsim_stretches_free(&module->stretches[i]);
+  free(module->stretches);
+  tdestroy(module->tables, free);
   image_free(&module->image);
   free(module->steps);
   free(module);

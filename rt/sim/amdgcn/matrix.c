@@ -84,12 +84,12 @@ static unsigned result_row(AmdChip chip, Shape shape, unsigned lane, unsigned n)
 
 const Step *amdsim_matrix(Wave *wave, const Step *step) {
   Shape shape = shapes[step->inst.op - AMD_V_MFMA_F32_16X16X4_F32];
-  unsigned lanes = wave->halves * HALF, lines = shape.size * shape.blocks;
+  unsigned lanes = wave->halves * LANES, lines = shape.size * shape.blocks;
   bool duplicated = wave->chip == AMD_GFX1100;
   unsigned held = duplicated ? shape.depth : shape.depth * lines / lanes,
            results = shape.size * lines / lanes;
   // A lane holds a run along the depth of one row of A, and of one column of B.
-  double inputs[2][1024], sums[2 * HALF][16];
+  double inputs[2][1024], sums[2 * LANES][16];
   for (unsigned index = 0; index < 2; index++)
     for (unsigned lane = 0; lane < lanes; lane++)
       for (unsigned n = 0; n < held; n++) {

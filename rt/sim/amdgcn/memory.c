@@ -57,74 +57,110 @@ static const Access accesses[AMD_OP_COUNT] = {
 
 // ---- From addresses to the host's memory. These give null after a fault.
 
-static const char *verb(const Step *step) {
-  return step->access.action == LOAD    ? "read"
-         : step->access.action == STORE ? "write"
-                                        : "atomic update";
+// Half a wave's share of an instruction. `part` is which of two addresses it is.
+typedef struct Turn {
+  Wave *wave;
+  const Step *step;
+  unsigned half, part;
+  const Row *addresses;
+} Turn;
+
+INLINED uint64_t lane_value(const Row *rows, unsigned dwords, unsigned i) {
+  return rows[0][i] | (dwords > 1 ? (uint64_t)rows[1][i] << 32 : 0);
 }
 
-static char *within(Wave *wave, const Step *step, unsigned lane, uint32_t offset, bool is_lds) {
-  const Dispatch *dispatch = wave->block->dispatch;
-  uint32_t size = is_lds ? dispatch->lds_bytes : dispatch->scratch_bytes;
-  if ((uint64_t)offset + step->access.bytes <= size)
-    return (is_lds ? wave->block->lds : wave->scratch + (size_t)lane * size) + offset;
-  bool overflows = !is_lds && dispatch->descriptor.properties >> AMD_PROPERTY_DYNAMIC_STACK & 1;
-  amdsim_fault(wave, step, lane, overflows ? SIM_STACK_OVERFLOW : SIM_ILLEGAL_ADDRESS,
-               "%s of %u bytes at offset %u is beyond the %u bytes of %s that the kernel was given",
-               verb(step), step->access.bytes, offset, size,
-               is_lds ? "shared memory (LDS)" : "local memory (scratch)");
-  return NULL;
-}
-
-static const SimRegion *find_region(Block *block, uint64_t address, unsigned size) {
-  for (const SimRegion *region = block->regions; region < block->regions + COUNT_OF(block->regions);
-       region++)
-    if (sim_region_holds(region, address, size)) return region;
-  SimRegion found, *slot = &block->regions[block->next_region++ % COUNT_OF(block->regions)];
-  if (!sim_memory_find(&block->dispatch->module->machine->memory, address, &found) ||
-      !sim_region_holds(&found, address, size))
-    return NULL;
-  *slot = found;
-  return slot;
-}
-
-static char *in_global(Wave *wave, const Step *step, unsigned lane, uint64_t address) {
-  SimMachine *machine = wave->block->dispatch->module->machine;
-  unsigned size = step->access.bytes;
-  bool writes = step->access.action != LOAD;
-  const SimRegion *region = find_region(wave->block, address, size);
-  SimFault fault;
-  if (!region) {
-    sim_memory_explain(&machine->memory, address, size, verb(step), &fault);
-  } else if (writes && region->kind == SIM_REGION_CONSTANT) {
-    sim_fault_set(&fault, SIM_ILLEGAL_ADDRESS, "%s of a kernel's arguments", verb(step));
-  } else if (!machine->checking || region->kind != SIM_REGION_HEAP ||
-             sim_heap_check(&machine->heap, address, size, verb(step), &fault)) {
-    if (writes && region->written) memset(region->written + (address - region->base), 1, size);
-    return (char *)(uintptr_t)address;
-  }
-  amdsim_fault(wave, step, lane, fault.error, "%s", fault.message);
-  return NULL;
+// What an instruction adds to its vector address.
+INLINED uint64_t displacement_of(const Wave *wave, const Step *step, unsigned part) {
+  const AmdInst *inst = &step->inst;
+  if (inst->form < AMD_FLAT) return (part ? inst->offset1 : inst->imm) * step->access.offset_unit;
+  // A buffer's scalar offset counts the bytes of all 64 lanes.
+  return (wave_scalar(wave, &step->sources[2]) >> (inst->form == AMD_BUFFER ? 6 : 0)) + inst->imm;
 }
 
 // gfx90a finds a wave's scratch memory through registers that the kernel must set up.
-static char *in_scratch(Wave *wave, const Step *step, unsigned lane, uint32_t offset) {
+INLINED bool finds_scratch(const Wave *wave, const Step *step) {
   AmdReg base = step->inst.form == AMD_BUFFER ? step->inst.src[3] : AMD_FLAT_SCRATCH;
-  bool checked = wave->chip == AMD_GFX90A || step->inst.form == AMD_BUFFER;
-  if (!checked || wave_pair(wave, base) == PRIVATE_APERTURE + (wave->number << 16))
-    return within(wave, step, lane, offset, false);
-  amdsim_fault(wave, step, lane, SIM_ILLEGAL_ADDRESS, "its base is not the wave's scratch memory");
-  return NULL;
+  return (wave->chip != AMD_GFX90A && step->inst.form != AMD_BUFFER) ||
+         wave_pair(wave, base) == PRIVATE_APERTURE + (wave->number << 16);
 }
 
-static char *locate(Wave *wave, const Step *step, unsigned lane, uint64_t address) {
+typedef enum Space { GLOBAL, LDS, SCRATCH } Space;
+
+// The aperture is chosen before the instruction's offset is added.
+INLINED Space space_of(const Step *step, uint64_t address) {
   AmdForm form = step->inst.form;
-  if (form >= AMD_SCRATCH) return in_scratch(wave, step, lane, (uint32_t)address);
-  // The aperture is chosen before the instruction's offset is added.
-  uint64_t aperture = form == AMD_FLAT ? (address - step->inst.imm) >> 32 << 32 : 0;
-  if (aperture == SHARED_APERTURE) return within(wave, step, lane, (uint32_t)address, true);
-  if (aperture == PRIVATE_APERTURE) return in_scratch(wave, step, lane, (uint32_t)address);
-  return in_global(wave, step, lane, address);
+  if (form != AMD_FLAT) return form == AMD_GLOBAL ? GLOBAL : form > AMD_GLOBAL ? SCRATCH : LDS;
+  uint64_t aperture = address >> 32 << 32;
+  return aperture == SHARED_APERTURE ? LDS : aperture == PRIVATE_APERTURE ? SCRATCH : GLOBAL;
+}
+
+static char *in_scratch(Wave *wave, const Step *step, unsigned lane, const SimAccess *access,
+                        SimFault *fault) {
+  const Dispatch *dispatch = wave->block->dispatch;
+  if (!finds_scratch(wave, step)) {
+    sim_fault_set(fault, SIM_ILLEGAL_ADDRESS, "its base is not the wave's scratch memory");
+    return NULL;
+  }
+  char *at = sim_view_private(wave->scratch + (size_t)lane * dispatch->scratch_stride,
+                              dispatch->scratch_bytes, "local", access, fault);
+  if (!at && fault->error == SIM_ILLEGAL_ADDRESS &&
+      dispatch->descriptor.properties >> AMD_PROPERTY_DYNAMIC_STACK & 1)
+    sim_fault_set(fault, SIM_STACK_OVERFLOW,
+                  "stack overflow: a thread needs over its %u bytes of local memory",
+                  dispatch->scratch_bytes);
+  return at;
+}
+
+static char *locate(Wave *wave, const Step *step, unsigned lane, Space space, uint64_t address,
+                    const void *data) {
+  SimView *view = &wave->block->view;
+  Action action = step->access.action;
+  SimAccess access = {space == GLOBAL ? address : (uint32_t)address, step->access.bytes,
+                      action == LOAD    ? SIM_READ
+                      : action == STORE ? SIM_WRITE
+                                        : SIM_UPDATE,
+                      data, .alignment = action > STORE ? step->access.bytes : 1};
+  SimFault fault;
+  char *at = space == GLOBAL ? sim_view_global(view, &access, &fault)
+             : space == LDS  ? sim_view_shared(view, &access, &fault)
+                             : in_scratch(wave, step, lane, &access, &fault);
+  if (!at) amdsim_fault(wave, step, lane, fault.error, "%s", fault.message);
+  return at;
+}
+
+static char *locate_lane(const Turn *turn, unsigned i, const void *data) {
+  const Step *step = turn->step;
+  uint64_t address = lane_value(turn->addresses, step->sources[0].dwords, i);
+  return locate(turn->wave, step, turn->half * LANES + i, space_of(step, address),
+                address + displacement_of(turn->wave, step, turn->part), data);
+}
+
+// Finds the window of the first active lane, and returns the active lanes that may use it.
+INLINED uint32_t find_window(const Turn *turn, uint32_t active, SimWindow *window) {
+  Wave *wave = turn->wave;
+  const Step *step = turn->step;
+  const Dispatch *dispatch = wave->block->dispatch;
+  SimView *view = &wave->block->view;
+  unsigned first = first_lane(active);
+  uint64_t page = 0, displacement = displacement_of(wave, step, turn->part);
+  if (step->sources[0].dwords == 2) {
+    const uint32_t *high = turn->addresses[1];
+    uint32_t same = 0;
+    FOR_LANES(i, active & (active - 1) ? ALL_LANES : active,
+              same |= all_or_none(high[i] == high[first]) & lane_bits[i])
+    page = (uint64_t)high[first] << 32, active &= same;
+  }
+  Space space = space_of(step, page);
+  if (space == GLOBAL)
+    *window = sim_global_window(view, (uintptr_t)step / sizeof *step, page + displacement,
+                                turn->addresses[0][first], step->access.action != LOAD);
+  else if (space == LDS)
+    *window = (SimWindow){view->shared, view->shared_bytes, displacement};
+  else
+    *window = (SimWindow){wave->scratch + (size_t)turn->half * LANES * dispatch->scratch_stride,
+                          finds_scratch(wave, step) ? dispatch->scratch_bytes : 0, displacement,
+                          dispatch->scratch_stride};
+  return active;
 }
 
 // ---- Moving data
@@ -149,7 +185,7 @@ static uint64_t add_halves(SimFormat format, uint64_t a, uint64_t b) {
   return sum;
 }
 
-static uint64_t updated(Access access, uint64_t old, uint64_t value, uint64_t expected) {
+INLINED uint64_t updated(Access access, uint64_t old, uint64_t value, uint64_t expected) {
   unsigned width = 8 * access.bytes;
   switch (access.action) {
   case COMPARE_SWAP: return old == expected ? value : old;
@@ -173,192 +209,180 @@ static uint64_t updated(Access access, uint64_t old, uint64_t value, uint64_t ex
   }
 }
 
-static uint64_t lane_value(const Row *rows, unsigned dwords, unsigned i) {
-  return rows[0][i] | (dwords > 1 ? (uint64_t)rows[1][i] << 32 : 0);
+typedef struct Update {
+  Access access;
+  const Row *values, *expected;
+} Update;
+
+INLINED uint64_t combine(const void *context, unsigned lane, uint64_t old) {
+  const Update *update = context;
+  unsigned dwords = update->access.bytes / 4;
+  bool compares = update->access.action == COMPARE_SWAP;
+  return updated(update->access, old, lane_value(update->values, dwords, lane),
+                 compares ? lane_value(update->expected, dwords, lane) : 0);
 }
 
-static bool update_atomically(Wave *wave, const Step *step, unsigned half, unsigned i, char *at) {
-  Access access = step->access;
-  unsigned dwords = access.bytes / 4;
-  if ((uintptr_t)at % access.bytes)
-    return amdsim_fault(wave, step, half * HALF + i, SIM_MISALIGNED_ADDRESS,
-                        "misaligned atomic update");
-  const Row *data = &wave->v[half][step->sources[1].index];
-  const Row *compared =
-      step->sources[2].is_vector ? &wave->v[half][step->sources[2].index] : data + dwords;
-  uint64_t value = lane_value(data, dwords, i), old = 0, new;
-  uint64_t expected = access.action == COMPARE_SWAP ? lane_value(compared, dwords, i) : 0;
-  uint32_t narrow = 0;
-  for (bool done = false; !done;) {
-    new = updated(access, old, value, expected) & low_bits(32 * dwords);
-    done = dwords == 2 ? __atomic_compare_exchange_n((uint64_t *)at, &old, new, false,
-                                                     __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)
-                       : __atomic_compare_exchange_n((uint32_t *)at, &narrow, (uint32_t) new, false,
-                                                     __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
-    if (dwords == 1) old = narrow;
+VECTORISED static bool update_atomically(const Turn *turn, uint32_t active) {
+  const Step *step = turn->step;
+  SimView *view = &turn->wave->block->view;
+  Row *rows = turn->wave->v[turn->half];
+  unsigned bytes = step->access.bytes;
+  SimWindow window;
+  uint32_t plain = find_window(turn, active, &window);
+  if (view->machine->checking || window.lane_stride) plain = 0;
+  char *words[LANES];
+  EACH_LANE (i, active) {
+    uint32_t place = turn->addresses[0][i] + window.bias;
+    words[i] = plain >> i & 1 && sim_window_holds(&window, place, bytes, bytes)
+                   ? window.data + place
+                   : locate_lane(turn, i, NULL);
+    if (!words[i]) return false;
   }
-  wave->block->stored |= new != old;
+  Update update = {step->access, rows + step->sources[1].index};
+  update.expected =
+      step->sources[2].is_vector ? rows + step->sources[2].index : update.values + bytes / 4;
+  uint64_t olds[LANES];
+  sim_update(view, words, active, bytes, combine, &update, olds);
   for (unsigned n = 0; n < step->result_dwords; n++)
-    wave->v[half][step->inst.dst[0] - AMD_V0 + n][i] = (uint32_t)(old >> 32 * n);
+    EACH_LANE (i, active) rows[step->inst.dst[0] - AMD_V0 + n][i] = (uint32_t)(olds[i] >> 32 * n);
   return true;
 }
 
-INLINED void move_dwords(Row *rows, char *const *at, uint32_t active, unsigned dwords, bool loads) {
-  EACH_ACTIVE_LANE (i, active) {
-    uint32_t words[4];
-    for (unsigned n = 0; n < dwords && !loads; n++) words[n] = rows[n][i];
-    memcpy(loads ? (void *)words : at[i], loads ? (void *)at[i] : words, 4 * dwords);
-    for (unsigned n = 0; n < dwords && loads; n++) rows[n][i] = words[n];
-  }
+INLINED Row *data_rows(const Turn *turn) {
+  const Step *step = turn->step;
+  return turn->wave->v[turn->half] +
+         (step->access.action == LOAD
+              ? step->inst.dst[0] - AMD_V0 + turn->part * step->access.bytes / 4
+              : step->sources[1 + turn->part].index);
 }
 
-// `part` is which of a two-address instruction's accesses this is.
-VECTORISED static bool transfer(Wave *wave, const Step *step, unsigned half, unsigned part,
-                                char *const *at) {
-  Access access = step->access;
-  uint32_t active = wave->s[AMD_EXEC + half];
+static bool transfer_one_by_one(const Turn *turn, uint32_t lanes) {
+  Access access = turn->step->access;
+  Row *rows = data_rows(turn);
   bool loads = access.action == LOAD;
-  if (access.action > STORE) {
-    EACH_ACTIVE_LANE (i, active)
-      if (!update_atomically(wave, step, half, i, at[i])) return false;
-    return true;
-  }
-  Row *rows = wave->v[half] + (loads ? step->inst.dst[0] - AMD_V0 + part * access.bytes / 4
-                                     : step->sources[1 + part].index);
-  wave->block->stored |= !loads && step->inst.form < AMD_SCRATCH;
-  uintptr_t skips = 0;
-  EACH_LANE (i) skips |= (uintptr_t)at[i] ^ ((uintptr_t)at[0] + 4 * i);
-  if (access.bytes == 4 && active == UINT32_MAX && !skips) {
-    copy_row(loads ? (void *)rows : at[0], loads ? (void *)at[0] : rows);
-    return true;
-  }
-  switch (access.bytes) {
-  case 4:
-    loads ? move_dwords(rows, at, active, 1, true) : move_dwords(rows, at, active, 1, false);
-    break;
-  case 8:
-    loads ? move_dwords(rows, at, active, 2, true) : move_dwords(rows, at, active, 2, false);
-    break;
-  case 12: move_dwords(rows, at, active, 3, loads); break;
-  case 16:
-    loads ? move_dwords(rows, at, active, 4, true) : move_dwords(rows, at, active, 4, false);
-    break;
-  default:
-    EACH_ACTIVE_LANE (i, active) {
-      uint16_t value = (uint16_t)(rows[0][i] >> (access.place & HIGH_HALF ? 16 : 0));
-      if (loads)
-        rows[0][i] = load_narrow(access, at[i], rows[0][i]);
-      else if (access.bytes == 2)
-        memcpy(at[i], &value, 2);
-      else
-        *at[i] = (char)value;
-    }
+  EACH_LANE (i, lanes) {
+    uint32_t words[4];
+    for (unsigned n = 0; n * 4 < access.bytes && !loads; n++)
+      words[n] = rows[n][i] >> (access.place & HIGH_HALF ? 16 : 0);
+    char *at = locate_lane(turn, i, loads ? NULL : words);
+    if (!at) return false;
+    if (loads && access.bytes < 4) rows[0][i] = load_narrow(access, at, rows[0][i]);
+    memcpy(loads ? (void *)words : at, loads ? (void *)at : words, access.bytes);
+    for (unsigned n = 0; n < access.bytes / 4 && loads; n++) rows[n][i] = words[n];
   }
   return true;
+}
+
+INLINED bool transfer(const Turn *turn, uint32_t active) {
+  const Step *step = turn->step;
+  if (!step->transfer) return transfer_one_by_one(turn, active);
+  SimWindow window;
+  Row *rows = data_rows(turn);
+  uint32_t served = find_window(turn, active, &window);
+  served &= ~step->transfer(&window, *turn->addresses, served,
+                            (void *[]){rows, rows + 1, rows + 2, rows + 3}, 1);
+  if (step->access.place & SIGNED) {
+    unsigned spare = 32 - 8 * step->access.bytes;
+    FOR_LANES(i, served, (*rows)[i] = (uint32_t)((int32_t)((*rows)[i] << spare) >> spare))
+  }
+  return served == active || transfer_one_by_one(turn, active & ~served);
 }
 
 // ---- Instructions
 
-// Most loads from LDS have all lanes on, and read one place or one word after another. Returns
-// false for any other.
-INLINED bool load_lds_pattern(Wave *wave, const Step *step, unsigned half, unsigned parts) {
-  const uint32_t *addresses = wave->v[half][step->sources[0].index];
-  uint32_t first = addresses[0], varies = 0, skips = 0, bytes = step->access.bytes;
-  EACH_LANE (i) varies |= addresses[i] ^ first, skips |= addresses[i] ^ (first + 4 * i);
-  if (varies && (skips || bytes != 4)) return false;
-  uint64_t last =
-      first + (uint64_t)MAX_OF(step->inst.imm, step->inst.offset1) * step->access.offset_unit;
-  if (last + (varies ? sizeof(Row) : bytes) > wave->block->dispatch->lds_bytes) return false;
-  Row *to = &wave->v[half][step->inst.dst[0] - AMD_V0];
-  for (unsigned part = 0; part < parts; part++) {
-    const char *from = wave->block->lds + first +
-                       (part ? step->inst.offset1 : step->inst.imm) * step->access.offset_unit;
-    if (varies) copy_row(to++, from);
-    for (uint32_t at = 0, word; at < bytes && !varies; at += 4, to++) {
-      memcpy(&word, from + at, 4);
-      fill_row(*to, word);
-    }
-  }
+INLINED bool run_half(Wave *wave, const Step *step, unsigned half) {
+  static const _Alignas(32) Row zeros;
+  uint32_t active = wave->s[AMD_EXEC + half];
+  const Source *address = &step->sources[0];
+  Turn turn = {wave, step, half, 0, address->is_vector ? &wave->v[half][address->index] : &zeros};
+  if (!active) return true;
+  if (step->access.action > STORE) return update_atomically(&turn, active);
+  _Alignas(32) Row copy; // as the first load may overwrite the address
+  if (step->access.parts > 1) copy_row(copy, turn.addresses), turn.addresses = &copy;
+  for (; turn.part < step->access.parts; turn.part++)
+    if (!transfer(&turn, active)) return false;
   return true;
 }
 
-VECTORISED static const Step *run_lds(Wave *wave, const Step *step) {
-  const AmdInst *inst = &step->inst;
-  unsigned parts = amd_ops[inst->op].flags & AMD_TWO_OFFSETS ? 2 : 1;
-  uint32_t size = wave->block->dispatch->lds_bytes;
-  char *lds = wave->block->lds;
-  bool loads_words = step->access.action == LOAD && step->access.bytes >= 4;
-  for (unsigned half = 0; half < wave->halves; half++) {
-    uint32_t active = wave->s[AMD_EXEC + half];
-    if (active == UINT32_MAX && loads_words && load_lds_pattern(wave, step, half, parts)) continue;
-    const uint32_t *addresses = wave->v[half][step->sources[0].index];
-    char *at[2][HALF];
-    for (unsigned part = 0; part < parts && active; part++) {
-      uint32_t offset = (part ? inst->offset1 : inst->imm) * step->access.offset_unit, highest = 0;
-      EACH_LANE (i)
-        highest = MAX_OF(highest, addresses[i] + offset),
-        at[part][i] = lds + (addresses[i] + offset);
-      if ((uint64_t)highest + step->access.bytes <= size) continue;
-      EACH_ACTIVE_LANE (i, active)
-        if (!within(wave, step, half * HALF + i, addresses[i] + offset, true)) return NULL;
-    }
-    for (unsigned part = 0; part < parts && active; part++)
-      if (!transfer(wave, step, half, part, at[part])) return NULL;
-  }
-  return step + 1;
+VECTORISED static bool run_any_half(Wave *wave, const Step *step, unsigned half) {
+  return run_half(wave, step, half);
 }
 
-VECTORISED static const Step *run_vector(Wave *wave, const Step *step) {
-  const AmdInst *inst = &step->inst;
-  const Source *address = &step->sources[0];
-  // A buffer's scalar offset counts the bytes of all 64 lanes.
-  uint64_t base =
-      (wave_scalar(wave, &step->sources[2]) >> (inst->form == AMD_BUFFER ? 6 : 0)) + inst->imm;
-  bool quick = inst->form <= AMD_GLOBAL && !wave->block->dispatch->module->machine->checking;
-  wave->polled |= step->result_dwords && (inst->cache & ~AMD_NT || step->access.action != LOAD);
-  for (unsigned half = 0; half < wave->halves; half++) {
-    uint32_t active = wave->s[AMD_EXEC + half];
-    if (!active) continue;
-    const Row *rows = &wave->v[half][address->is_vector ? address->index : 0];
-    uint32_t has_low = address->dwords ? UINT32_MAX : 0;
-    char *at[HALF];
-    if (address->dwords == 2)
-      EACH_LANE (i) at[i] = (char *)(uintptr_t)(base + lane_value(rows, 2, i));
-    else
-      EACH_LANE (i) at[i] = (char *)(uintptr_t)(base + (rows[0][i] & has_low));
-    // Mostly, all lanes fall in the region of the first.
-    const SimRegion *found =
-        quick ? find_region(wave->block, (uintptr_t)at[__builtin_ctz(active)], step->access.bytes)
-              : NULL;
-    uint64_t first = 0, places = 0;
-    if (found && (found->kind != SIM_REGION_CONSTANT || step->access.action == LOAD))
-      first = found->base, places = found->reach - step->access.bytes + 1;
-    uint64_t outside = 0;
-    EACH_LANE (i) outside |= (uintptr_t)at[i] - first >= places;
-    EACH_ACTIVE_LANE (i, outside ? active : 0)
-      if ((uintptr_t)at[i] - first >= places &&
-          !(at[i] = locate(wave, step, half * HALF + i, (uintptr_t)at[i])))
-        return NULL;
-    if (!transfer(wave, step, half, 0, at)) return NULL;
-  }
-  return step + 1;
+static const Step *run_vector(Wave *wave, const Step *step) {
+  wave->polled |= step->access.polls;
+  return run_any_half(wave, step, 0) && (wave->halves == 1 || run_any_half(wave, step, 1)) ? step
+                                                                                           : NULL;
 }
+
+// The commonest of all: words of LDS, in runs.
+INLINED bool move_lds_runs(Wave *wave, const Step *step, unsigned half, unsigned count,
+                           unsigned parts, bool loads) {
+  const SimShape shape = {4, count, 1, loads};
+  SimView *view = &wave->block->view;
+  SimRuns runs;
+  if (wave->s[AMD_EXEC + half] != ALL_LANES ||
+      !sim_find_runs(wave->v[half][step->sources[0].index], shape, &runs))
+    return false;
+  SimWindow windows[2];
+  _Pragma("GCC unroll 2") for (unsigned part = 0; part < parts; part++) {
+    windows[part] =
+        (SimWindow){view->shared, view->shared_bytes,
+                    (part ? step->inst.offset1 : step->inst.imm) * step->access.offset_unit};
+    if (!sim_runs_fit(&windows[part], &runs, shape)) return false;
+  }
+  Row *rows = wave->v[half] + (loads ? step->inst.dst[0] - AMD_V0 : step->sources[1].index);
+  _Pragma("GCC unroll 2") for (unsigned part = 0; part < parts; part++, rows += count)
+      sim_move_runs(&windows[part], &runs, shape, (void *[]){rows, rows + 1, rows + 2, rows + 3});
+  return true;
+}
+
+#define DEFINE_LDS(name, ...)                                                                      \
+  VECTORISED static const Step *name(Wave *wave, const Step *step) {                               \
+    for (unsigned half = 0; half < wave->halves; half++)                                           \
+      if (!move_lds_runs(wave, step, half, __VA_ARGS__) && !run_any_half(wave, step, half))        \
+        return NULL;                                                                               \
+    return step;                                                                                   \
+  }
+DEFINE_LDS(store_lds_word, 1, 1, false)
+DEFINE_LDS(load_lds_word, 1, 1, true)
+DEFINE_LDS(load_lds_words_apart, 1, 2, true)
+DEFINE_LDS(load_lds_four, 4, 1, true)
 
 static const Step *run_scalar_load(Wave *wave, const Step *step) {
   Access access = step->access;
+  SimView *view = &wave->block->view;
   uint64_t address =
       wave_scalar(wave, &step->sources[0]) + wave_scalar(wave, &step->sources[1]) + step->inst.imm;
-  const char *from = in_global(wave, step, 0, address & -(uint64_t)MIN_OF(access.bytes, 4));
+  address &= -(uint64_t)MIN_OF(access.bytes, 4);
+  SimWindow window = sim_global_window(view, (uintptr_t)step / sizeof *step, address, 0, false);
+  const char *from = window.bytes >= access.bytes && !view->machine->checking
+                         ? window.data
+                         : locate(wave, step, 0, GLOBAL, address, NULL);
   if (!from) return NULL;
   uint32_t *to = &wave->s[step->inst.dst[0]];
   if (access.bytes < 4)
     *to = load_narrow(access, from, 0);
   else
     memcpy(to, from, access.bytes);
-  return step + 1;
+  return step;
 }
 
-void amdsim_plan_memory(Step *step) {
+static void plan_quick_way(Step *step) {
+  Access access = step->access;
+  bool loads = access.action == LOAD, is_lds = amd_ops[step->inst.op].format == AMD_DS;
+  // Another thread may count on the two words of a coherent access going together.
+  if (access.action > STORE || access.place > SIGNED ||
+      (access.bytes == 8 && step->inst.cache & ~AMD_NT))
+    return;
+  step->transfer =
+      sim_transfer_for((SimShape){MIN_OF(access.bytes, 4), (access.bytes + 3) / 4, 1, loads});
+  if (is_lds && access.bytes == 4 && access.parts == 1)
+    step->run = loads ? load_lds_word : store_lds_word;
+  if (is_lds && access.bytes == 4 && access.parts == 2 && loads) step->run = load_lds_words_apart;
+  if (is_lds && access.bytes == 16 && loads) step->run = load_lds_four;
+}
+
+void amdsim_plan_memory(const SimModule *module, Step *step) {
   AmdOp op = step->inst.op;
   const AmdOpInfo *info = &amd_ops[op];
   if (!(info->flags & (AMD_LOADS | AMD_STORES))) return;
@@ -370,7 +394,9 @@ void amdsim_plan_memory(Step *step) {
   bool strides = op == AMD_DS_LOAD_2ADDR_STRIDE64_B32 || op == AMD_DS_LOAD_2ADDR_STRIDE64_B64 ||
                  op == AMD_DS_STORE_2ADDR_STRIDE64_B32 || op == AMD_DS_STORE_2ADDR_STRIDE64_B64;
   step->access.offset_unit = two ? step->access.bytes * (strides ? 64 : 1) : 1;
-  step->run = info->format == AMD_SMEM ? run_scalar_load
-              : info->format == AMD_DS ? run_lds
-                                       : run_vector;
+  step->access.parts = 1 + two;
+  step->access.polls = info->format == AMD_VMEM && step->result_dwords &&
+                       (step->inst.cache & ~AMD_NT || step->access.action != LOAD);
+  step->run = info->format == AMD_SMEM ? run_scalar_load : run_vector;
+  if (info->format != AMD_SMEM && !module->machine->checking) plan_quick_way(step);
 }

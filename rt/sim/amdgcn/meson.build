@@ -1,5 +1,4 @@
 sim_sources += files(
-  'counters.c',
   'cross_lane.c',
   'engine.c',
   'hazards.c',
@@ -9,7 +8,10 @@ sim_sources += files(
   'load.c',
   'matrix.c',
   'memory.c',
+  'pipeline.c',
+  'plain.c',
   'scalar.c',
+  'stretch.c',
   'timing.c',
   'vector.c',
   'wave.c',

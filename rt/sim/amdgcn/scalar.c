@@ -1,12 +1,6 @@
 // The scalar unit's integer instructions.
 #include "rt/sim/amdgcn/wave.h"
 
-static uint64_t reversed(uint64_t value, unsigned width) {
-  uint64_t out = 0;
-  for (unsigned i = 0; i < width; i++) out = out << 1 | (value >> i & 1);
-  return out;
-}
-
 static uint32_t leading_zeros(uint64_t value, unsigned width) {
   return value ? width - 1 - floor_log2(value) : UINT32_MAX;
 }
@@ -22,7 +16,7 @@ static uint64_t bit_field(uint64_t value, uint32_t control, unsigned width, bool
   case AMD_S_##name##64
 
 // Operations whose SCC, if they set it, says that the result is not zero.
-static uint64_t logic(AmdOp op, uint64_t a, uint64_t b, uint64_t old, bool scc, unsigned width) {
+INLINED uint64_t logic(AmdOp op, uint64_t a, uint64_t b, uint64_t old, bool scc, unsigned width) {
   // clang-format off
   switch (op) {
   EITHER_WIDTH(MOV_B): return a;
@@ -44,7 +38,7 @@ static uint64_t logic(AmdOp op, uint64_t a, uint64_t b, uint64_t old, bool scc, 
   EITHER_WIDTH(BFE_U): return bit_field(a, b, width, false);
   EITHER_WIDTH(BFE_I): return bit_field(a, b, width, true);
   EITHER_WIDTH(BFM_B): return low_bits(a & (width - 1)) << (b & (width - 1));
-  EITHER_WIDTH(BREV_B): return reversed(a, width);
+  EITHER_WIDTH(BREV_B): return sim_reverse_bits(a) >> (64 - width);
   EITHER_WIDTH(BCNT0_I32_B): return width - __builtin_popcountll(a);
   EITHER_WIDTH(BCNT1_I32_B): return __builtin_popcountll(a);
   EITHER_WIDTH(CTZ_I32_B): return a ? (uint32_t)__builtin_ctzll(a) : UINT32_MAX;
@@ -72,23 +66,26 @@ static uint64_t logic(AmdOp op, uint64_t a, uint64_t b, uint64_t old, bool scc, 
   // clang-format on
 }
 
-static const Step *run_logic(Wave *wave, const Step *step) {
+INLINED const Step *apply_logic(Wave *wave, const Step *step, AmdOp op, uint32_t flags,
+                                unsigned dwords, unsigned width) {
   const AmdInst *inst = &step->inst;
-  uint32_t flags = amd_ops[inst->op].flags;
-  unsigned dwords = step->result_dwords, width = 32 * MAX_OF(dwords, step->sources[0].dwords);
   uint64_t a = wave_scalar(wave, &step->sources[0]), b = wave_scalar(wave, &step->sources[1]);
   uint64_t old = flags & AMD_READS_DST ? wave_pair(wave, inst->dst[0]) : 0;
   if (flags & AMD_WRITES_EXEC) b = wave_pair(wave, AMD_EXEC);
-  uint64_t value = logic(inst->op, a, b, old, wave->s[AMD_SCC], width) & low_bits(32 * dwords);
+  uint64_t value = logic(op, a, b, old, wave->s[AMD_SCC], width) & low_bits(32 * dwords);
   wave_set_scalar(wave, inst->dst[0], dwords, flags & AMD_WRITES_EXEC ? b : value);
   if (flags & AMD_WRITES_EXEC) wave_set_scalar(wave, AMD_EXEC, dwords, value);
   if (flags & AMD_WRITES_SCC) wave->s[AMD_SCC] = value != 0;
   return step + 1;
 }
 
+static const Step *run_logic(Wave *wave, const Step *step) {
+  return apply_logic(wave, step, step->inst.op, amd_ops[step->inst.op].flags, step->result_dwords,
+                     32 * MAX_OF(step->result_dwords, step->sources[0].dwords));
+}
+
 // Operations whose SCC is a carry, an overflow or a choice.
-static const Step *run_arithmetic(Wave *wave, const Step *step) {
-  AmdOp op = step->inst.op;
+INLINED const Step *apply_arithmetic(Wave *wave, const Step *step, AmdOp op) {
   uint64_t a =
       op == AMD_S_ADDK_I32 ? wave->s[step->inst.dst[0]] : wave_scalar(wave, &step->sources[0]);
   uint64_t b = wave_scalar(wave, &step->sources[1]), value;
@@ -112,14 +109,26 @@ static const Step *run_arithmetic(Wave *wave, const Step *step) {
   return step + 1;
 }
 
+static const Step *run_arithmetic(Wave *wave, const Step *step) {
+  return apply_arithmetic(wave, step, step->inst.op);
+}
+
 // The rows come in sixes, eq lg gt ge lt le: signed, unsigned, and for s_cmp 64 bits.
-static const Step *run_comparison(Wave *wave, const Step *step) {
+static void plan_comparison(Step *step) {
+  enum { LESS = 1, EQUAL = 2, GREATER = 4 };
+  static const uint8_t outcomes[] = {EQUAL,           LESS | GREATER, GREATER,
+                                     GREATER | EQUAL, LESS,           LESS | EQUAL};
   AmdOp op = step->inst.op;
   unsigned row = op - (op >= AMD_S_CMPK_EQ_I32 ? AMD_S_CMPK_EQ_I32 : AMD_S_CMP_EQ_I32);
-  int64_t a = (int64_t)wave_scalar(wave, &step->sources[0]),
-          b = (int64_t)wave_scalar(wave, &step->sources[1]);
-  if (row < 6) a = (int32_t)a, b = (int32_t)b;
-  wave->s[AMD_SCC] = (bool[]){a == b, a != b, a > b, a >= b, a < b, a <= b}[row % 6];
+  step->extra.constant = outcomes[row % 6];
+  step->is_signed = row < 6;
+}
+
+static const Step *run_comparison(Wave *wave, const Step *step) {
+  uint64_t bias = (uint64_t)step->is_signed << 31;
+  uint64_t a = wave_scalar(wave, &step->sources[0]) ^ bias,
+           b = wave_scalar(wave, &step->sources[1]) ^ bias;
+  wave->s[AMD_SCC] = step->extra.constant >> ((a >= b) + (a > b)) & 1;
   return step + 1;
 }
 
@@ -130,6 +139,34 @@ static const Step *run_bit_test(Wave *wave, const Step *step) {
   return step + 1;
 }
 
+// The common operations are compiled again, each on its own.
+// clang-format off
+#define BOTH(X, name, flags) X(name##32, flags, 1) X(name##64, flags, 2)
+#define COMMON_LOGIC(X)                                                                            \
+  BOTH(X, MOV_B, 0) BOTH(X, CSELECT_B, 0) X(MUL_I32, 0, 1) X(MUL_HI_U32, 0, 1) X(MOVK_I32, 0, 1)   \
+  X(ADD_NC_U64, 0, 2) BOTH(X, AND_B, AMD_WRITES_SCC) BOTH(X, OR_B, AMD_WRITES_SCC)                 \
+  BOTH(X, XOR_B, AMD_WRITES_SCC) BOTH(X, AND_NOT1_B, AMD_WRITES_SCC)                               \
+  BOTH(X, LSHL_B, AMD_WRITES_SCC) BOTH(X, LSHR_B, AMD_WRITES_SCC) X(ASHR_I32, AMD_WRITES_SCC, 1)   \
+  BOTH(X, AND_SAVEEXEC_B, AMD_WRITES_SCC | AMD_WRITES_EXEC)
+#define COMMON_ARITHMETIC(X) X(ADD_U32) X(ADDC_U32) X(ADD_I32) X(SUB_I32) X(ADDK_I32)
+// clang-format on
+
+#define DEFINE_LOGIC(name, flags, dwords)                                                          \
+  static const Step *run_##name(Wave *wave, const Step *step) {                                    \
+    return apply_logic(wave, step, AMD_S_##name, flags, dwords, 32 * dwords);                      \
+  }
+#define DEFINE_ARITHMETIC(name)                                                                    \
+  static const Step *run_##name(Wave *wave, const Step *step) {                                    \
+    return apply_arithmetic(wave, step, AMD_S_##name);                                             \
+  }
+COMMON_LOGIC(DEFINE_LOGIC)
+COMMON_ARITHMETIC(DEFINE_ARITHMETIC)
+
+#define LIST_LOGIC(name, flags, dwords) [AMD_S_##name] = run_##name,
+#define LIST_ARITHMETIC(name) [AMD_S_##name] = run_##name,
+static StepFunction *const common[AMD_S_CMPK_LE_U32 + 1] = {COMMON_LOGIC(LIST_LOGIC)
+                                                                COMMON_ARITHMETIC(LIST_ARITHMETIC)};
+
 void amdsim_plan_scalar(Step *step) {
   AmdOp op = step->inst.op;
   if (op > AMD_S_CMPK_LE_U32) return; // floating point and control
@@ -139,7 +176,8 @@ void amdsim_plan_scalar(Step *step) {
   bool arithmetic = op == AMD_S_ADDK_I32 ||
                     (op >= AMD_S_ADD_U32 && op <= AMD_S_SUBB_U32 && op != AMD_S_ABSDIFF_I32);
   if (amd_ops[op].dst)
-    step->run = arithmetic ? run_arithmetic : run_logic;
+    step->run = common[op] ? common[op] : arithmetic ? run_arithmetic : run_logic;
   else
     step->run = op < AMD_S_CMP_EQ_I32 ? run_bit_test : run_comparison;
+  if (step->run == run_comparison) plan_comparison(step);
 }

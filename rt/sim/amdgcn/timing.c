@@ -55,7 +55,7 @@ static Rate rate_of(AmdChip chip, AmdOp op) {
   return info->src[1] == AMD_B64 || info->src[1] == AMD_I64 ? WIDE : FULL;
 }
 
-static void plan_unit(AmdChip chip, Step *step) {
+void amdsim_plan_timing(AmdChip chip, Step *step) {
   const AmdInst *inst = &step->inst;
   const AmdOpInfo *info = &amd_ops[inst->op];
   bool cdna = amd_is_cdna(chip);
@@ -86,13 +86,6 @@ static void plan_unit(AmdChip chip, Step *step) {
   } else if (inst->op == AMD_S_DELAY_ALU) {
     step->issue = 0;
   }
-}
-
-void amdsim_plan_timing(AmdChip chip, Step *step) {
-  const AmdInst *inst = &step->inst;
-  plan_unit(chip, step);
-  for (unsigned i = 0; i < 3; i++) step->awaited[i] = MIN_OF(inst->src[i], AMD_REG_COUNT);
-  step->produced = inst->dst[0] == AMD_OFF || step->queues ? AMD_REG_COUNT + 1 : inst->dst[0];
 }
 
 uint64_t amdsim_cycles(const Dispatch *dispatch, uint64_t blocks) {

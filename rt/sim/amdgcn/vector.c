@@ -1,6 +1,7 @@
-// Vector arithmetic. Sources are staged as rows of plain 32-bit or 64-bit values, a function from
-// lanes.c computes, and the result is shaped and written under EXEC. Staging widens 16-bit and
-// packed operands, so those operations share the functions of their 32-bit kin.
+// Vector arithmetic, with every modifier. Sources are staged as rows of plain 32-bit or 64-bit
+// values, a function from lanes.c computes, and the result is shaped and written under EXEC.
+// Staging widens 16-bit and packed operands, so those operations share the functions of their
+// 32-bit kin.
 #include <fenv.h>
 
 #include "rt/sim/amdgcn/wave.h"
@@ -70,57 +71,15 @@ static Kin kin_of(AmdOp op) {
   return (Kin){op, op, compares_signed};
 }
 
-// These are typed as floats only so that they can take neg and abs.
-static bool moves_bits(AmdOp op) {
-  return op == AMD_V_CNDMASK_B32 || op == AMD_V_CNDMASK_B16 || op == AMD_V_PACK_B32_F16 ||
-         op == AMD_V_PK_MOV_B32 ||
-         (amd_ops[op].dst == AMD_MASK && amd_ops[op].src[0] != amd_ops[op].src[1]);
-}
+INLINED bool is_packed(AmdType type) { return type >= AMD_B16X2 && type <= AMD_F32X2; }
 
-static bool is_packed(AmdType type) { return type >= AMD_B16X2 && type <= AMD_F32X2; }
-
-static const Row lane_bits = {
-#define EIGHT(n)                                                                                   \
-  1u << (n), 2u << (n), 4u << (n), 8u << (n), 16u << (n), 32u << (n), 64u << (n), 128u << (n)
-    EIGHT(0), EIGHT(8), EIGHT(16), EIGHT(24)};
-
-INLINED void expand_mask(uint32_t *restrict row, uint32_t mask) {
-  EACH_LANE (i) row[i] = mask & lane_bits[i] ? UINT32_MAX : 0;
-}
-
-INLINED uint32_t collect_mask(const uint32_t *row) {
-  uint32_t mask = 0;
-  EACH_LANE (i) mask |= row[i] & lane_bits[i];
-  return mask;
-}
-
-INLINED void commit(uint32_t *restrict to, const uint32_t *restrict from, uint32_t exec) {
-  if (exec == UINT32_MAX)
-    copy_row(to, from);
-  else
-    EACH_LANE (i) to[i] ^= (to[i] ^ from[i]) & (exec & lane_bits[i] ? UINT32_MAX : 0);
-}
-
-INLINED const Row *fetch(const Wave *wave, const Source *source, AmdType type, unsigned half,
-                         Row *stage) {
+INLINED const Row *fetch(const Wave *wave, const Source *source, unsigned half, Row *stage) {
   if (source->is_vector) return &wave->v[half][source->index];
   uint64_t value = wave_scalar(wave, source);
-  if (type == AMD_MASK)
-    expand_mask(stage[0], (uint32_t)(value >> HALF * half));
-  else
-    fill_row(stage[0], (uint32_t)value);
+  fill_row(stage[0], (uint32_t)value);
   if (source->dwords > 1) fill_row(stage[1], (uint32_t)(value >> 32));
   return stage;
 }
-
-static void write_masks(Wave *wave, const Step *step, uint64_t mask) {
-  const AmdOpInfo *info = &amd_ops[step->inst.op];
-  if (info->flags & AMD_WRITES_EXEC) wave_set_scalar(wave, AMD_EXEC, wave->halves, mask);
-  if (info->dst == AMD_MASK) wave_set_scalar(wave, step->inst.dst[0], wave->halves, mask);
-  if (info->flags & AMD_CARRY_OUT) wave_set_scalar(wave, step->inst.dst[1], wave->halves, mask);
-}
-
-// ---- The general path, with every modifier
 
 typedef struct Work {
   Wave *wave;
@@ -128,6 +87,7 @@ typedef struct Work {
   const AmdInst *inst;
   const AmdOpInfo *info;
   unsigned half, part; // of the wave, and of a packed operation
+  uint32_t lanes;      // that are needed
   SimRounding rounding;
   bool flushes;
   Row shuffled[2];
@@ -135,13 +95,13 @@ typedef struct Work {
 
 INLINED void extract(uint32_t *row, unsigned low, unsigned width, bool is_signed) {
   if (is_signed)
-    EACH_LANE (i) row[i] = (uint32_t)((int32_t)(row[i] << (32 - low - width)) >> (32 - width));
+    EVERY_LANE (i) row[i] = (uint32_t)((int32_t)(row[i] << (32 - low - width)) >> (32 - width));
   else
-    EACH_LANE (i) row[i] = row[i] << (32 - low - width) >> (32 - width);
+    EVERY_LANE (i) row[i] = row[i] << (32 - low - width) >> (32 - width);
 }
 
 INLINED void flush(uint32_t *row) {
-  EACH_LANE (i) row[i] = sim_f32_bits(sim_flush_f32(sim_f32(row[i])));
+  EVERY_LANE (i) row[i] = sim_f32_bits(sim_flush_f32(sim_f32(row[i])));
 }
 
 static unsigned select_low(unsigned select) {
@@ -153,8 +113,9 @@ VECTORISED static const Row *stage_source(const Work *w, unsigned index, Row *re
   const AmdInst *inst = w->inst;
   const Source *source = &w->step->sources[index];
   AmdType type = w->info->src[index];
-  const Row *rows = fetch(w->wave, source, type, w->half, stage);
-  if (!type || type == AMD_MASK || (source->direct && !w->flushes)) return rows;
+  if (!type || type == AMD_MASK) return stage;
+  const Row *rows = fetch(w->wave, source, w->half, stage);
+  if (source->direct && !w->flushes) return rows;
   if (index == 0 && (inst->form == AMD_DPP || inst->form == AMD_DPP8)) rows = &w->shuffled[w->half];
 
   bool splits = is_packed(w->info->dst), moves = moves_bits(inst->op);
@@ -169,8 +130,8 @@ VECTORISED static const Row *stage_source(const Work *w, unsigned index, Row *re
     rows += high, type = AMD_F32;
   else if (splits)
     type = type == AMD_F16X2 ? AMD_F16 : AMD_B16;
-  if (rows != stage) memmove(stage[0], rows[0], sizeof(Row));
-  if (source->is_vector && source->dwords > 1 && !splits) memcpy(stage[1], rows[1], sizeof(Row));
+  if (rows != stage) copy_row(stage[0], rows[0]);
+  if (source->is_vector && source->dwords > 1 && !splits) copy_row(stage[1], rows[1]);
 
   uint32_t *row = stage[type == AMD_F64];
   if (inst->form == AMD_SDWA && index < 2 && inst->sdwa.src[index] != AMD_DWORD)
@@ -180,23 +141,14 @@ VECTORISED static const Row *stage_source(const Work *w, unsigned index, Row *re
   uint32_t sign = type == AMD_F16 ? 0x8000 : type == AMD_F32 || type == AMD_F64 ? 0x80000000 : 0;
   uint32_t kept = abs ? ~sign : UINT32_MAX, flipped = neg ? sign : 0;
   if (type == AMD_F16X2) flipped = neg << 15 | (uint32_t)(inst->neg_hi >> index & 1) << 31;
-  EACH_LANE (i) row[i] = (row[i] & kept) ^ flipped;
+  EVERY_LANE (i) row[i] = (row[i] & kept) ^ flipped;
   if (type == AMD_F16 && !moves)
-    EACH_LANE (i) row[i] = sim_f32_bits(sim_half_to_f32((uint16_t)row[i]));
+    EVERY_LANE (i) row[i] = sim_f32_bits(sim_half_to_f32((uint16_t)row[i]));
   if (type == AMD_F32 && w->flushes && !moves) flush(row);
   return stage;
 }
 
-// To nearest, without branches. Adding a half lines a denormal's bits up at the bottom.
-INLINED uint32_t narrow_to_half(uint32_t bits) {
-  uint32_t magnitude = bits & 0x7fffffff, sign = bits >> 16 & 0x8000;
-  uint32_t tiny = sim_f32_bits(sim_f32(magnitude) + 0.5F) - 0x3f000000;
-  uint32_t normal = (magnitude - 0x38000000 + 0xfff + (magnitude >> 13 & 1)) >> 13;
-  uint32_t huge = magnitude > 0x7f800000 ? 0x7e00 | (magnitude >> 13 & 0x3ff) : 0x7c00;
-  return sign | (magnitude >= 0x47800000 ? huge : magnitude < 0x38800000 ? tiny : normal);
-}
-
-static double scale_and_clamp(const AmdInst *inst, double value) {
+INLINED double scale_and_clamp(const AmdInst *inst, double value) {
   value *= (double[]){1, 2, 4, 0.5}[inst->omod];
   return !inst->clamp ? value : value > 1 ? 1 : value > 0 ? value : 0;
 }
@@ -205,51 +157,49 @@ VECTORISED static void shape_result(const Work *w, AmdType type, Row *restrict d
   const AmdInst *inst = w->inst;
   if (moves_bits(inst->op)) return;
   if (type == AMD_F64 && (inst->omod || inst->clamp))
-    EACH_LANE (i) {
+    EVERY_LANE (i) {
       uint64_t bits =
           sim_f64_bits(scale_and_clamp(inst, sim_f64(d[0][i] | (uint64_t)d[1][i] << 32)));
       d[0][i] = (uint32_t)bits, d[1][i] = (uint32_t)(bits >> 32);
     }
   if ((type == AMD_F32 || type == AMD_F16) && (inst->omod || inst->clamp))
-    EACH_LANE (i) d[0][i] = sim_f32_bits((float)scale_and_clamp(inst, sim_f32(d[0][i])));
+    EVERY_LANE (i) d[0][i] = sim_f32_bits((float)scale_and_clamp(inst, sim_f32(d[0][i])));
   if (type == AMD_F32 && w->flushes) flush(d[0]);
   if (type == AMD_F16 && w->rounding)
-    EACH_LANE (i) d[0][i] = sim_float_encode(SIM_F16, sim_f32(d[0][i]), w->rounding, false);
+    EVERY_LANE (i) d[0][i] = sim_float_encode(SIM_F16, sim_f32(d[0][i]), w->rounding, false);
   else if (type == AMD_F16)
-    EACH_LANE (i) d[0][i] = narrow_to_half(d[0][i]);
+    EVERY_LANE (i) d[0][i] = sim_f32_to_half(sim_f32(d[0][i]));
   if (type == AMD_B16 && inst->clamp) {
     int32_t least = w->step->is_signed ? INT16_MIN : 0,
             greatest = w->step->is_signed ? INT16_MAX : UINT16_MAX;
-    EACH_LANE (i) d[0][i] = (uint32_t)MIN_OF(MAX_OF((int32_t)d[0][i], least), greatest);
+    EVERY_LANE (i) d[0][i] = (uint32_t)MIN_OF(MAX_OF((int32_t)d[0][i], least), greatest);
   }
 }
 
-static void compute(Work *w, AmdType type, Row *d) {
+// This and the next return what the lane function does.
+static uint32_t compute(Work *w, AmdType type, Row *d) {
   static const int host_rounding[] = {
       [SIM_ROUND_ZERO] = FE_TOWARDZERO, [SIM_ROUND_DOWN] = FE_DOWNWARD, [SIM_ROUND_UP] = FE_UPWARD};
-  _Alignas(32) Row stages[3][3];
+  _Alignas(32) Row stages[3][2];
   const Row *in[3];
   bool moves_pair = w->inst->op == AMD_V_PK_MOV_B32;
   for (unsigned i = 0; i < 3; i++) in[i] = stage_source(w, i, stages[i]);
   if (moves_pair && w->part) w->part = 0, in[0] = stage_source(w, 1, stages[0]);
-  // An operand beyond the sources comes as the third row of the last.
-  bool reads_vcc = w->info->flags & AMD_READS_VCC;
-  if (reads_vcc)
-    expand_mask(stages[2][2], w->wave->s[AMD_VCC + w->half]);
-  else
-    fill_row(stages[2][2], w->inst->op == AMD_V_DOT4_I32_IU8 ? w->inst->neg : w->inst->truth_table);
-  if (w->inst->op == AMD_V_MBCNT_LO_U32_B32 || w->inst->op == AMD_V_MBCNT_HI_U32_B32)
-    fill_row(stages[2][2], w->half * HALF);
+  uint32_t extra = wave_scalar(w->wave, &w->step->extra) >> LANES * w->half;
+  uint32_t lanes = w->step->few == LANES ? w->lanes : ALL_LANES;
   if (w->rounding) fesetround(host_rounding[w->rounding]);
-  w->step->lanes(d, in[0], in[1], in[2]);
+  uint32_t mask = w->step->lanes(d, in[0], in[1], in[2], extra, lanes);
   if (w->rounding) fesetround(FE_TONEAREST);
   shape_result(w, type, d);
+  return mask;
 }
 
 // Puts a result that is narrower than its register in its place.
-static void merge(const Work *w, AmdType type, uint32_t *restrict d, const uint32_t *restrict old) {
+VECTORISED static void merge(const Work *w, AmdType type, uint32_t *restrict d,
+                             const uint32_t *restrict old) {
   const AmdInst *inst = w->inst;
   unsigned low = inst->op == AMD_V_FMA_MIXHI_F16 || inst->op_sel & 8 ? 16 : 0, width = 16;
+  if (inst->form != AMD_SDWA && !amd_is_half(type)) return;
   bool keeps = !amd_is_cdna(w->wave->chip) || !amd_has_short_opcode(w->wave->chip, inst->op),
        extends = false;
   if (inst->form == AMD_SDWA && inst->sdwa.dst != AMD_DWORD) {
@@ -261,18 +211,18 @@ static void merge(const Work *w, AmdType type, uint32_t *restrict d, const uint3
   }
   uint32_t kept = keeps ? ~((uint32_t)low_bits(width) << low) : 0;
   extract(d, 0, width, extends);
-  EACH_LANE (i) d[i] = d[i] << low | (old[i] & kept);
+  EVERY_LANE (i) d[i] = d[i] << low | (old[i] & kept);
 }
 
-static void compute_half(Work *w, Row *d) {
+static uint32_t compute_half(Work *w, Row *d) {
   AmdType type = w->info->dst;
   if (w->info->flags & AMD_MIXED && type != AMD_F32) type = AMD_F16;
   if (type == AMD_S32) type = AMD_F32;
   if (!is_packed(type)) {
-    compute(w, type, d);
+    uint32_t mask = compute(w, type, d);
     if (amd_is_vector_register(w->inst->dst[0]))
       merge(w, type, d[0], w->wave->v[w->half][w->inst->dst[0] - AMD_V0]);
-    return;
+    return mask;
   }
   for (unsigned part = 0; part < 2; part++)
     w->part = part, compute(w,
@@ -281,7 +231,8 @@ static void compute_half(Work *w, Row *d) {
                                                 : AMD_B16,
                             d + part);
   if (type != AMD_F32X2)
-    EACH_LANE (i) d[0][i] = (d[0][i] & 0xffff) | d[1][i] << 16;
+    EVERY_LANE (i) d[0][i] = (d[0][i] & 0xffff) | d[1][i] << 16;
+  return 0;
 }
 
 static void begin(Work *w, Wave *wave, const Step *step) {
@@ -289,148 +240,71 @@ static void begin(Work *w, Wave *wave, const Step *step) {
                                           SIM_ROUND_ZERO};
   const AmdOpInfo *info = &amd_ops[step->inst.op];
   w->wave = wave, w->step = step, w->inst = &step->inst, w->info = info, w->half = w->part = 0;
+  w->lanes = 1;
   bool single = (info->dst == AMD_F32 && info->src[0] != AMD_F64) || info->dst == AMD_F32X2;
   w->rounding =
       info->flags & AMD_TRANS ? SIM_ROUND_NEAREST : roundings[wave->mode >> (single ? 0 : 2) & 3];
-  w->flushes =
-      !(wave->mode & MODE_DENORMALS_32) || (info->flags & AMD_TRANS && info->src[0] == AMD_F32);
+  w->flushes = !(wave->mode & MODE_DENORMALS_32);
 }
 
-VECTORISED static const Step *run_general(Wave *wave, const Step *step) {
+VECTORISED const Step *amdsim_run_general(Wave *wave, const Step *step) {
   Work w;
-  _Alignas(32) Row d[2][4];
-  bool dual = step->inst.form == AMD_DUAL_FIRST;
+  _Alignas(32) Row d[2][2];
   uint64_t exec = wave_mask(wave, AMD_EXEC), mask = 0;
-  if (step->inst.form == AMD_DPP || step->inst.form == AMD_DPP8)
-    exec = amdsim_dpp(wave, &step->inst, w.shuffled);
+  if (step->lane_sources) exec = amdsim_dpp(wave, step, w.shuffled);
   for (unsigned half = 0; half < wave->halves; half++) {
-    uint32_t active = (uint32_t)(exec >> HALF * half);
-    for (unsigned i = 0; i <= dual && active; i++)
-      begin(&w, wave, step + i), w.half = half, compute_half(&w, d[i]);
-    for (unsigned i = 0; i <= dual && active; i++) {
-      if (w.info->dst == AMD_MASK || w.info->flags & AMD_CARRY_OUT)
-        mask |= (uint64_t)(collect_mask(d[i][w.info->dst == AMD_MASK ? 0 : 2]) & active)
-                << HALF * half;
-      for (unsigned row = 0; row < step[i].result_dwords && w.info->dst != AMD_MASK; row++)
-        commit(wave->v[half][step[i].inst.dst[0] - AMD_V0 + row], d[i][row], active);
+    uint32_t active = (uint32_t)(exec >> LANES * half);
+    for (unsigned i = 0; i <= step->with_next && active; i++) {
+      begin(&w, wave, step + i);
+      w.half = half, w.lanes = active;
+      mask |= (uint64_t)(compute_half(&w, d[i]) & active) << LANES * half;
     }
+    for (unsigned i = 0; i <= step->with_next && active; i++)
+      for (unsigned row = 0; row < step[i].result_dwords && w.info->dst != AMD_MASK; row++)
+        blend_row(wave->v[half][step[i].inst.dst[0] - AMD_V0 + row], d[i][row], active);
   }
-  write_masks(wave, step, mask);
-  return step + 1 + dual;
+  if (amd_ops[step->inst.op].flags & AMD_WRITES_EXEC)
+    wave_set_scalar(wave, AMD_EXEC, wave->halves, mask);
+  if (step->mask_result != AMD_OFF) wave_set_scalar(wave, step->mask_result, wave->halves, mask);
+  return step;
 }
 
 // Scalar floating point, as one lane of the same functions.
 static const Step *run_scalar(Wave *wave, const Step *step) {
   Work w;
-  _Alignas(32) Row d[4];
+  _Alignas(32) Row d[2];
   begin(&w, wave, step);
-  compute_half(&w, d);
+  uint32_t verdict = compute_half(&w, d) & 1;
   if (step->result_dwords)
     wave_set_scalar(wave, step->inst.dst[0], 1, d[0][0]);
   else
-    wave->s[AMD_SCC] = d[0][0] & 1;
+    wave->s[AMD_SCC] = verdict;
   return step + 1;
 }
 
-// ---- The usual cases: no modifiers, and the default modes
-
-enum { DEFAULT_MODE = 0xf0 };
-
-INLINED void compute_simple(const Wave *wave, const Step *step, unsigned half, Row *d) {
-  _Alignas(32) Row stages[3][2];
-  const AmdOpInfo *info = &amd_ops[step->inst.op];
-#define FETCH(i)                                                                                   \
-  (i < step->source_count ? fetch(wave, &step->sources[i], info->src[i], half, stages[i]) : NULL)
-  step->lanes(d, FETCH(0), FETCH(1), FETCH(2));
+// The two of a pair read before either writes.
+static bool feeds_partner(const Step *step) {
+  for (unsigned i = 0; i < 3 && step->inst.form == AMD_DUAL_FIRST; i++)
+    if (step[1].inst.src[i] == step->inst.dst[0]) return true;
+  return false;
 }
 
-VECTORISED static const Step *run_simple(Wave *wave, const Step *step) {
-  if (wave->mode != DEFAULT_MODE) return run_general(wave, step);
-  _Alignas(32) Row d[3];
-  bool compares = amd_ops[step->inst.op].dst == AMD_MASK,
-       has_mask = compares || step->inst.dst[1] != AMD_OFF;
-  uint64_t mask = 0;
-  for (unsigned half = 0; half < wave->halves; half++) {
-    uint32_t active = wave->s[AMD_EXEC + half];
-    if (!active) continue;
-    compute_simple(wave, step, half, d);
-    if (has_mask) mask |= (uint64_t)(collect_mask(d[compares ? 0 : 2]) & active) << HALF * half;
-    if (compares) continue;
-    Row *to = &wave->v[half][step->inst.dst[0] - AMD_V0];
-    commit(to[0], d[0], active);
-    if (step->result_dwords > 1) commit(to[1], d[1], active);
-  }
-  if (has_mask) write_masks(wave, step, mask);
-  return step + 1;
-}
-
-VECTORISED static const Step *run_simple_pair(Wave *wave, const Step *step) {
-  if (wave->mode != DEFAULT_MODE) return run_general(wave, step);
-  _Alignas(32) Row d[2];
-  for (unsigned i = 0; i < 2; i++) compute_simple(wave, step + i, 0, d + i);
-  for (unsigned i = 0; i < 2; i++)
-    commit(wave->v[0][step[i].inst.dst[0] - AMD_V0], d[i], wave->s[AMD_EXEC]);
-  return step + 2;
-}
-
-VECTORISED static const Step *run_simple_packed(Wave *wave, const Step *step) {
-  if (wave->mode != DEFAULT_MODE) return run_general(wave, step);
-  _Alignas(32) Row stages[3][2], d[2];
-  for (unsigned half = 0; half < wave->halves; half++) {
-    const Row *low[3] = {0}, *high[3] = {0};
-    for (unsigned i = 0; i < step->source_count; i++) {
-      const Row *rows = fetch(wave, &step->sources[i], AMD_F32X2, half, stages[i]);
-      low[i] = rows + (step->inst.op_sel >> i & 1),
-      high[i] = rows + (step->inst.op_sel_hi >> i & 1);
-    }
-    step->lanes(d, low[0], low[1], low[2]), step->lanes(d + 1, high[0], high[1], high[2]);
-    for (unsigned i = 0; i < 2; i++)
-      commit(wave->v[half][step->inst.dst[0] - AMD_V0 + i], d[i], wave->s[AMD_EXEC + half]);
-  }
-  return step + 1;
-}
-
-// A comparison's third source is its predicate: a bit each for less, equal, greater and unordered.
-// The rows of each type are in that order, from 1.
-static void plan_predicate(Step *step) {
-  AmdOp op = step->inst.op, first = op;
-  const AmdOpInfo *info = &amd_ops[op];
-  while (amd_ops[first - 1].dst == info->dst &&
-         !memcmp(amd_ops[first - 1].src, info->src, sizeof info->src))
-    first--;
-  bool is_float = info->src[0] == AMD_F16 || info->src[0] == AMD_F32 || info->src[0] == AMD_F64;
-  step->sources[2].constant = (op - first) % (is_float ? 14 : 6) + 1;
-  step->source_count = 3;
-}
-
-void amdsim_plan_vector(Step *step) {
+void amdsim_plan_vector(SimModule *module, Step *step) {
   const AmdInst *inst = &step->inst;
   const AmdOpInfo *info = &amd_ops[inst->op];
   Kin kin = kin_of(inst->op);
-  step->lanes = amdsim_lane_function(inst, kin.kin);
-  if (!step->lanes) return;
+  if (!amdsim_plan_lanes(step, kin.kin)) return;
   step->is_signed = kin.is_signed;
-  bool extra_operand = info->flags & AMD_READS_VCC || kin.kin == AMD_V_BITOP3_B32 ||
-                       inst->op == AMD_V_DOT4_I32_IU8 || inst->op == AMD_V_MBCNT_LO_U32_B32 ||
-                       inst->op == AMD_V_MBCNT_HI_U32_B32;
+  step->with_next = feeds_partner(step);
+  step->mask_result = info->dst == AMD_MASK ? inst->dst[0] : inst->dst[1];
+  if (info->flags & AMD_READS_VCC) step->extra = scalar_source(AMD_VCC, 2);
+  if (info->src[2] == AMD_MASK) step->extra = step->sources[2];
+  if (inst->form == AMD_DPP || inst->form == AMD_DPP8) amdsim_plan_dpp(module, step);
   bool plain = (inst->form == AMD_PLAIN || inst->form >= AMD_DUAL_FIRST) &&
-               !(inst->neg | inst->neg_hi | inst->abs) && !extra_operand;
-  bool simple =
-      plain && !inst->omod && !inst->clamp && !amd_is_half(info->dst) && !(info->flags & AMD_TRANS);
-  for (unsigned i = 0; i < 3 && info->src[i]; i++, step->source_count++) {
+               !(inst->neg | inst->neg_hi | inst->abs);
+  for (unsigned i = 0; i < 3; i++)
     step->sources[i].direct = plain && !amd_is_half(info->src[i]) && !is_packed(info->dst);
-    simple &= step->sources[i].direct || info->dst == AMD_F32X2;
-  }
-  if (info->dst == AMD_MASK || info->format == AMD_SOPC) plan_predicate(step);
-  if (kin.kin == AMD_V_MIN_F32 || kin.kin == AMD_V_MAX_F32 || kin.kin == AMD_V_MIN_F64 ||
-      kin.kin == AMD_V_MAX_F64)
-    step->sources[2] = (Source){.index = IEEE_MODE}, step->source_count = 3;
-  if (info->format < AMD_SMEM || info->dst == AMD_S32)
-    step->run = run_scalar;
-  else if (!simple || inst->op == AMD_V_PK_MOV_B32)
-    step->run = run_general;
-  else
-    step->run = inst->form == AMD_DUAL_FIRST ? run_simple_pair
-                : info->dst == AMD_F32X2     ? run_simple_packed
-                                             : run_simple;
+  bool is_scalar = info->format < AMD_SMEM || info->dst == AMD_S32;
+  step->run = is_scalar ? run_scalar : amdsim_run_general;
+  if (!is_scalar) amdsim_plan_plain(module, step);
 }

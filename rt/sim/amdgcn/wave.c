@@ -1,7 +1,8 @@
-// Runs a wave, and the instructions that steer it: branches, waits, barriers and modes.
-#include "rt/sim/amdgcn/wave.h"
-
+// Runs a wave, and the instructions that steer it: branches, barriers and modes.
+#include <stdatomic.h>
 #include <stdio.h>
+
+#include "rt/sim/amdgcn/pipeline.h"
 
 enum { HWREG_MODE = 1, HWREG_SHADER_CYCLES = 29, HWREG_SHADER_CYCLES_HI };
 
@@ -16,11 +17,11 @@ const Step *amdsim_fault(Wave *wave, const Step *step, unsigned lane, SimError e
   amdsim_describe(dispatch->module, step, where, sizeof where);
   sim_fault_set(wave->block->fault, error, "%s: %s", where, problem);
 
-  uint32_t shape[3], thread = wave->number * wave->halves * HALF + lane;
+  uint32_t shape[3], thread = wave->number * wave->halves * LANES + lane;
   memcpy(shape, dispatch->group, sizeof shape);
   if (dispatch->kernel->one_warp_per_wave) {
     memcpy(shape, dispatch->arguments + dispatch->kernel->block_dim_offset, sizeof shape);
-    thread = wave->number * HALF + lane;
+    thread = wave->number * LANES + lane;
   }
   SimPlace place = {
       .thread = {thread % shape[0], thread / shape[0] % shape[1], thread / shape[0] / shape[1]}};
@@ -30,31 +31,35 @@ const Step *amdsim_fault(Wave *wave, const Step *step, unsigned lane, SimError e
   return NULL;
 }
 
+// Time that has passed since the last stretch, as in a jump or at a barrier, is the next's delay.
+INLINED const Stretch *enter_stretch(Wave *wave, const Step *first) {
+  const Stretch *previous = wave->stretch;
+  uint32_t delay = MIN_OF(wave->clock - wave->stretch_clock, previous->horizon);
+  const Stretch *next = atomic_load_explicit(&previous->successors[first - 1 != previous->last],
+                                             memory_order_acquire);
+  if (next && next->first == first && next->delay == delay) return next;
+  return amdsim_next_stretch(wave, first, delay);
+}
+
 VECTORISED void amdsim_run_wave(Wave *wave) {
   Block *block = wave->block;
-  uint64_t instructions = 0, threads = 0;
-  for (const Step *step = wave->next; step; instructions++) {
-    const uint64_t *ours = step->touched.words, *held = wave->blocked.words;
-    uint64_t blocked =
-        (ours[0] & held[0]) | (ours[1] & held[1]) | (ours[2] & held[2]) | (ours[3] & held[3]);
-    for (unsigned i = COMMON_WORDS; i < REGISTER_WORDS && step->touches_high; i++)
-      blocked |= ours[i] & held[i];
-    if (blocked && !amdsim_explain_blocked(wave, step)) break;
-    if (step->names_sgprs && !amdsim_track_sgprs(wave, step)) break;
-
-    const uint64_t *ready = wave->ready;
-    uint64_t first = MAX_OF(ready[step->awaited[0]], ready[step->awaited[1]]),
-             last = MAX_OF(ready[step->awaited[2]], wave->clock);
-    uint64_t start = MAX_OF(first, last);
-    wave->ready[step->produced] = start + step->latency;
-    wave->clock = start + step->issue;
-    block->busy[step->unit] += step->busy;
-    threads += __builtin_popcount(wave->s[AMD_EXEC]) + __builtin_popcount(wave->s[AMD_EXEC_HI]);
-    if (step->queues) amdsim_issue(wave, step);
-    step = step->run(wave, step);
+  for (const Step *step = wave->next; step;) {
+    const Stretch *stretch = wave->stretch = enter_stretch(wave, step);
+    if (!stretch) {
+      amdsim_fault(wave, step, 0, SIM_OUT_OF_RESOURCES, "no memory to simulate it");
+      return;
+    }
+    const Step *last = stretch->last;
+    for (step = stretch->first_work; step < last; step = step->next)
+      if (!step->run(wave, step)) return;
+    block->instructions += stretch->instructions;
+    _Pragma("GCC unroll 8") for (Unit unit = 0; unit < UNIT_COUNT; unit++) block->busy[unit] +=
+        stretch->busy[unit];
+    wave->stretch_clock = wave->clock += stretch->cycles;
+    step = stretch->problem
+               ? amdsim_fault(wave, last, 0, SIM_LAUNCH_FAILURE, "%s", stretch->problem)
+               : last->run(wave, last);
   }
-  block->instructions += instructions;
-  block->thread_instructions += threads;
 }
 
 static const Step *end_turn(Wave *wave, const Step *next, WaveState state) {
@@ -67,18 +72,24 @@ static const Step *jump(Wave *wave, const Step *from, const Step *to) {
   return to > from || --wave->jumps_left > 0 ? to : end_turn(wave, to, WAVE_READY);
 }
 
-static const Step *branch(Wave *wave, const Step *step) {
-  bool taken = true;
-  switch (step->inst.op) {
-  case AMD_S_CBRANCH_SCC0: taken = !wave->s[AMD_SCC]; break;
-  case AMD_S_CBRANCH_SCC1: taken = wave->s[AMD_SCC]; break;
-  case AMD_S_CBRANCH_VCCZ: taken = !wave_mask(wave, AMD_VCC); break;
-  case AMD_S_CBRANCH_VCCNZ: taken = wave_mask(wave, AMD_VCC); break;
-  case AMD_S_CBRANCH_EXECZ: taken = !wave_mask(wave, AMD_EXEC); break;
-  case AMD_S_CBRANCH_EXECNZ: taken = wave_mask(wave, AMD_EXEC); break;
-  default: break;
-  }
-  return taken ? jump(wave, step, step->target) : step + 1;
+static const Step *branch_if_zero(Wave *wave, const Step *step) {
+  return wave_scalar(wave, &step->extra) ? step + 1 : jump(wave, step, step->target);
+}
+
+static const Step *branch_unless_zero(Wave *wave, const Step *step) {
+  return wave_scalar(wave, &step->extra) ? jump(wave, step, step->target) : step + 1;
+}
+
+static void plan_branch(AmdChip chip, Step *step) {
+  AmdOp op = step->inst.op;
+  unsigned mask_dwords = amd_type_dwords(chip, AMD_MASK);
+  if (op == AMD_S_CBRANCH_SCC0 || op == AMD_S_CBRANCH_SCC1) step->extra = scalar_source(AMD_SCC, 1);
+  if (op == AMD_S_CBRANCH_VCCZ || op == AMD_S_CBRANCH_VCCNZ)
+    step->extra = scalar_source(AMD_VCC, mask_dwords);
+  if (op == AMD_S_CBRANCH_EXECZ || op == AMD_S_CBRANCH_EXECNZ)
+    step->extra = scalar_source(AMD_EXEC, mask_dwords);
+  bool unless = op == AMD_S_CBRANCH_SCC1 || op == AMD_S_CBRANCH_VCCNZ || op == AMD_S_CBRANCH_EXECNZ;
+  step->run = unless ? branch_unless_zero : branch_if_zero;
 }
 
 static const Step *use_pc(Wave *wave, const Step *step) {
@@ -93,45 +104,13 @@ static const Step *use_pc(Wave *wave, const Step *step) {
                       (unsigned long long)to);
 }
 
-static const Step *wait_for_counters(Wave *wave, const Step *step) {
-  unsigned count = (uint16_t)step->inst.imm;
-  switch (step->inst.op) {
-  case AMD_S_WAITCNT:
-    amdsim_wait(wave, QUEUE_LOAD, step->counts.vm);
-    amdsim_wait(wave, QUEUE_LDS, step->counts.lgkm);
-    amdsim_wait(wave, QUEUE_SCALAR, step->counts.lgkm);
-    break;
-  case AMD_S_WAIT_LOADCNT: amdsim_wait(wave, QUEUE_LOAD, count); break;
-  case AMD_S_WAIT_DSCNT: amdsim_wait(wave, QUEUE_LDS, count); break;
-  case AMD_S_WAIT_KMCNT: amdsim_wait(wave, QUEUE_SCALAR, count); break;
-  case AMD_S_WAIT_LOADCNT_DSCNT:
-  case AMD_S_WAIT_STORECNT_DSCNT:
-    amdsim_wait(wave, step->inst.op == AMD_S_WAIT_LOADCNT_DSCNT ? QUEUE_LOAD : QUEUE_STORE,
-                count >> 8 & 63);
-    amdsim_wait(wave, QUEUE_LDS, count & 63);
-    break;
-  default: amdsim_wait(wave, QUEUE_STORE, count);
-  }
-  return step + 1;
-}
-
 static const Step *barrier(Wave *wave, const Step *step) {
-  if (step->inst.op != AMD_S_BARRIER_WAIT) {
-    const Step *store = amdsim_unfinished_store(wave);
-    char text[256];
-    if (store) {
-      amdsim_describe(wave->block->dispatch->module, store, text, sizeof text);
-      return amdsim_fault(wave, step, 0, SIM_LAUNCH_FAILURE,
-                          "missing wait: other waves may not see %s", text);
-    }
-    wave->signalled = true;
-  }
+  wave->signalled |= step->inst.op != AMD_S_BARRIER_WAIT;
   bool waits = step->inst.op != AMD_S_BARRIER_SIGNAL && wave->signalled;
   return waits ? end_turn(wave, step + 1, WAVE_AT_BARRIER) : step + 1;
 }
 
 static const Step *end_program(Wave *wave, const Step *step) {
-  for (Queue queue = 0; queue < QUEUE_COUNT; queue++) amdsim_wait(wave, queue, 0);
   return end_turn(wave, step, WAVE_FINISHED);
 }
 
@@ -143,7 +122,7 @@ static const Step *sleep_or_call_host(Wave *wave, const Step *step) {
   pthread_mutex_unlock(&module->host_lock);
   wave->clock += 64 * (step->inst.imm & 127);
   wave->polled = true;
-  wave->block->stored |= served;
+  wave->block->view.changes += served;
   // A wave keeps its turn while its lanes make their calls, so that their output stays together.
   bool keeps_turn = served || wave->served;
   wave->served = served;
@@ -185,25 +164,11 @@ static const Step *hardware_register(Wave *wave, const Step *step) {
   return step + 1;
 }
 
-static const Step *nothing(Wave *wave, const Step *step) {
-  (void)wave;
-  return step + 1;
-}
-
-StepFunction *amdsim_control_function(const AmdInst *inst) {
-  if (amd_ops[inst->op].flags & AMD_BRANCHES) return branch;
-  switch (inst->op) {
+static StepFunction *control_function(AmdOp op) {
+  switch (op) {
   case AMD_S_GETPC_B64:
   case AMD_S_SETPC_B64:
   case AMD_S_SWAPPC_B64: return use_pc;
-  case AMD_S_WAITCNT:
-  case AMD_S_WAITCNT_VSCNT:
-  case AMD_S_WAIT_LOADCNT:
-  case AMD_S_WAIT_STORECNT:
-  case AMD_S_WAIT_DSCNT:
-  case AMD_S_WAIT_KMCNT:
-  case AMD_S_WAIT_LOADCNT_DSCNT:
-  case AMD_S_WAIT_STORECNT_DSCNT: return wait_for_counters;
   case AMD_S_BARRIER:
   case AMD_S_BARRIER_SIGNAL:
   case AMD_S_BARRIER_WAIT: return barrier;
@@ -218,11 +183,16 @@ StepFunction *amdsim_control_function(const AmdInst *inst) {
   case AMD_S_SETREG_B32:
   case AMD_S_ROUND_MODE:
   case AMD_S_DENORM_MODE: return hardware_register;
-  case AMD_S_CODE_END: return NULL;
-  case AMD_S_DCACHE_INV:
-  case AMD_V_NOP: return nothing;
-  default:
-    return amd_ops[inst->op].format == AMD_SOPP || amd_ops[inst->op].format == AMD_CACHE ? nothing
-                                                                                         : NULL;
+  default: return NULL;
   }
+}
+
+bool amdsim_plan_control(AmdChip chip, Step *step) {
+  AmdOp op = step->inst.op;
+  step->run = control_function(op);
+  if (amd_ops[op].flags & AMD_BRANCHES) plan_branch(chip, step);
+  step->ends_stretch = step->run && op != AMD_S_GETPC_B64 && op != AMD_S_BARRIER_SIGNAL;
+  return step->run || op == AMD_S_DCACHE_INV || op == AMD_V_NOP || op == AMD_S_WAITCNT_VSCNT ||
+         (amd_ops[op].format == AMD_SOPP && op != AMD_S_CODE_END) ||
+         amd_ops[op].format == AMD_CACHE;
 }

@@ -6,51 +6,23 @@
 #include "rt/sim/amdgcn/host_calls.h"
 #include "rt/sim/amdgcn/image.h"
 #include "rt/sim/float.h"
-#include "rt/sim/machine.h"
+#include "rt/sim/transfer.h"
 
-#ifdef __x86_64__
-#define VECTORISED __attribute__((target_clones("arch=x86-64-v3", "default")))
-#else
-#define VECTORISED
-#endif
-#define INLINED static inline __attribute__((always_inline)) // into VECTORISED functions
+typedef uint32_t Row[LANES]; // one register of half a wave
 
-enum { HALF = 32 };
-#define EACH_LANE(i) _Pragma("GCC unroll 4") for (unsigned i = 0; i < HALF; i++)
-#define EACH_ACTIVE_LANE(i, mask)                                                                  \
-  for (uint32_t left_ = (mask), i; left_ && (i = __builtin_ctz(left_), true); left_ &= left_ - 1)
-
-typedef uint32_t Row[HALF]; // one register of half a wave
-
-// The C compiler would turn these two into calls and loops.
-typedef uint32_t Quarter __attribute__((vector_size(sizeof(Row) / 4), aligned(1), may_alias));
-
-INLINED void copy_row(void *to, const void *from) {
-  Quarter *d = to;
-  const Quarter *s = from;
-  d[0] = s[0], d[1] = s[1], d[2] = s[2], d[3] = s[3];
-}
-
-INLINED void fill_row(uint32_t *row, uint32_t value) {
-  Quarter *d = (Quarter *)row;
-  d[0] = d[1] = d[2] = d[3] = (Quarter){0} + value;
-}
-
-// Computes rows of results from rows of sources. A 64-bit value takes two, a mask is 0 or -1 in
-// each lane, and the third row of `d` is the carry.
-typedef void LaneFunction(Row *restrict d, const Row *a, const Row *b, const Row *c);
+// Computes the given lanes of a result, which may be among the sources; a 64-bit value takes two
+// rows. `extra` is the operand that is no row, such as a mask. Returns those lanes' verdicts or
+// carries, among bits that mean nothing.
+typedef uint32_t LaneFunction(Row *d, const Row *a, const Row *b, const Row *c, uint32_t extra,
+                              uint32_t lanes);
 
 typedef struct Wave Wave;
 typedef struct Step Step;
+typedef struct Stretch Stretch;
+typedef struct Stretches Stretches;
 
-// Returns the next step, or null after setting the wave's state.
+// Returns null after setting the wave's state. Otherwise one that ends a stretch returns the next.
 typedef const Step *StepFunction(Wave *wave, const Step *step);
-
-// A bit for each scalar register, and then for each vector register.
-enum { REGISTER_WORDS = 10, COMMON_WORDS = 4, SCALAR_BITS = 128 };
-typedef struct RegisterSet {
-  uint64_t words[REGISTER_WORDS];
-} RegisterSet;
 
 typedef enum Unit {
   UNIT_NONE,
@@ -68,39 +40,50 @@ typedef enum Queue { QUEUE_LOAD, QUEUE_STORE, QUEUE_LDS, QUEUE_SCALAR, QUEUE_COU
 
 typedef unsigned __int128 SgprSet;
 
+// A scalar's value is `constant | s[low] | s[high] << 32`, where s[AMD_ZERO] is zero.
 typedef struct Source {
   uint64_t constant;
-  uint16_t index; // of a row, or in Wave.s
+  uint16_t index; // of a vector's row
+  uint8_t low, high;
   uint8_t dwords;
   bool is_vector, is_constant;
   bool direct; // needs no staging but to be spread over the lanes
 } Source;
 
 typedef struct Access {
-  uint8_t action, bytes, place;
+  uint8_t action, bytes, place, parts;
+  bool polls;
   uint16_t offset_unit;
 } Access;
 
 struct Step {
-  StepFunction *run;
-  LaneFunction *lanes;
-  const Step *target;        // of a branch
+  StepFunction *run; // null if only the pipeline heeds it
+  const Step *next;  // that has a function
+  union {
+    LaneFunction *lanes;
+    SimTransfer *transfer; // null if it has no quick way
+    const Step *target;    // of a branch
+  };
+  // A plain vector instruction's source is at `offset + (the wave's rows & in_wave)`.
+  uintptr_t offsets[3];
+  int8_t in_wave[3];
+  uint8_t staged;    // a bit for each source that must be prepared instead
+  uint8_t few;       // so many lanes are best given to the lane function one by one
+  uint8_t mode_bits; // that it heeds
+  uint8_t result_dwords;
+  AmdReg mask_result; // or AMD_OFF
+  bool is_signed;     // its 16-bit integers
+  bool with_next;     // the pair that it begins must be computed together
+  bool ends_stretch;
+  Access access;
+  Source extra; // in a branch, what it tests; else the lane function's, a word for each half
+  AmdInst inst;
+  Source sources[4];
+  const uint8_t *lane_sources; // under DPP
+
   uint8_t unit, issue, busy; // cycles for which it holds its wave, and its unit
   uint8_t queues;            // that it joins, a bit each
   uint16_t latency;
-  uint16_t awaited[3], produced; // in Wave.ready
-  uint8_t result_dwords;
-  uint8_t source_count;
-  bool is_signed;                 // its 16-bit integers
-  bool names_sgprs, touches_high; // beyond the common words
-  AmdWaitCounts counts;
-  uint8_t result_word; // in a RegisterSet, for a load
-  uint64_t result_masks[2];
-  Access access;
-  Source sources[4];
-  RegisterSet touched; // what may not have a load on its way
-  SgprSet sgprs_read, sgprs_written;
-  AmdInst inst;
   uint32_t address, size; // in the image
 };
 
@@ -112,7 +95,10 @@ struct SimModule {
   uint64_t size;
   Step *steps; // in address order, and then one that faults
   uint32_t step_count;
-  uint32_t rows; // that cover every vector register in the code
+  uint32_t rows;        // that cover every vector register in the code
+  void *tables;         // a tree of what amdsim_keep has been given
+  bool lacked_memory;   // for one of them
+  Stretches *stretches; // for each kernel
   HostCalls host_calls;
   _Atomic SimError host_call_error;
   pthread_mutex_t host_lock;
@@ -125,9 +111,10 @@ typedef struct Dispatch {
   AmdDescriptor descriptor;
   const Step *entry;
   uint32_t group[3];
-  uint32_t wave_count, lds_bytes, scratch_bytes, vgprs, agprs, sgprs;
+  uint32_t wave_count, lds_bytes, scratch_bytes, scratch_stride, vgprs, agprs, sgprs;
   char *packet, *arguments;
-  RegisterSet undeclared;
+  Stretches *stretches;
+  uint32_t inputs[AMD_ZERO]; // the scalar registers, but for the block's index
   uint64_t busy[UNIT_COUNT], block_cycles, longest_block; // summed as blocks finish
 } Dispatch;
 
@@ -135,32 +122,15 @@ typedef struct Block {
   Dispatch *dispatch;
   uint32_t index[3];
   Wave *waves;
-  char *lds;
   SimFault *fault;
-  SimRegion regions[4]; // the last that were used
-  unsigned next_region;
-  bool stored; // since the last round of its waves
-  uint64_t instructions, thread_instructions, busy[UNIT_COUNT], cycles, longest;
+  uint64_t instructions, busy[UNIT_COUNT], cycles, longest;
+  SimView view;
 } Block;
 
 typedef enum WaveState { WAVE_READY, WAVE_AT_BARRIER, WAVE_FINISHED, WAVE_FAULTED } WaveState;
 
-typedef struct Outstanding {
-  struct {
-    const Step *step;
-    uint64_t done;
-  } items[64];
-  uint8_t first, count, flat;
-} Outstanding;
-
-// The pairs of SGPRs that vector instructions have read, and the registers among them whose new
-// values, from a scalar or a vector instruction, have not been waited for.
-typedef struct SgprWrites {
-  SgprSet tracked, by_scalar, by_vector;
-} SgprWrites;
-
-enum { MODE_DENORMALS_32 = 0x30 };
-enum { IEEE_MODE = 254 }; // its place in Wave.s, from where minimum and maximum take it as a source
+enum { MODE_ROUNDING = 0x0f, MODE_DENORMALS_32 = 0x30, DEFAULT_MODE = 0xf0 };
+enum { IEEE_MODE = 254 }; // its place in Wave.s, from where minimum and maximum take it
 
 struct Wave {
   Row *v[2];
@@ -169,9 +139,11 @@ struct Wave {
   uint32_t mode;
   uint64_t clock;
   Block *block;
-  RegisterSet blocked; // awaiting a load, or undeclared
   uint32_t s[256];
-  SgprWrites sgpr_writes;
+  const Stretch *stretch; // the last that it ran
+  uint64_t stretch_clock; // when that ended
+  Stretch *own_stretch;   // for when the kernel has too many to keep
+  Row item_indices[2];    // with which v0 starts
   char *scratch;
   const Step *next;
   WaveState state;
@@ -180,45 +152,39 @@ struct Wave {
   bool polled, signalled, served;
   bool repeats; // its state has come round again with memory unchanged
   uint64_t idle_turns, fingerprint;
-  uint64_t ready[AMD_REG_COUNT + 2]; // the cycle of each register's last value; then 0 and a sink
-  bool overlapping;                  // some register awaits more than one arrival
-  Outstanding queues[QUEUE_COUNT];
 };
 
 #define SHARED_APERTURE (UINT64_C(1) << 48)
 #define PRIVATE_APERTURE (UINT64_C(2) << 48)
 
-static inline uint64_t wave_pair(const Wave *wave, unsigned index) {
+INLINED uint64_t wave_pair(const Wave *wave, unsigned index) {
   return wave->s[index] | (uint64_t)wave->s[index + 1] << 32;
 }
 
-static inline uint64_t wave_mask(const Wave *wave, unsigned index) {
+INLINED uint64_t wave_mask(const Wave *wave, unsigned index) {
   return wave->halves == 2 ? wave_pair(wave, index) : wave->s[index];
 }
 
-static inline uint64_t wave_scalar(const Wave *wave, const Source *source) {
-  if (source->is_constant) return source->constant;
-  return source->dwords > 1 ? wave_pair(wave, source->index) : wave->s[source->index];
+INLINED uint64_t wave_scalar(const Wave *wave, const Source *source) {
+  return source->constant | wave->s[source->low] | (uint64_t)wave->s[source->high] << 32;
 }
 
-static inline void wave_set_scalar(Wave *wave, AmdReg reg, unsigned dwords, uint64_t value) {
+INLINED Source scalar_source(AmdReg reg, unsigned dwords) {
+  return (Source){.low = reg, .high = dwords > 1 ? reg + 1 : AMD_ZERO, .dwords = dwords};
+}
+
+INLINED Source constant_source(uint64_t value) {
+  return (Source){value, .low = AMD_ZERO, .high = AMD_ZERO, .is_constant = true};
+}
+
+INLINED void wave_set_scalar(Wave *wave, AmdReg reg, unsigned dwords, uint64_t value) {
   if (reg == AMD_NULL) return;
   wave->s[reg] = (uint32_t)value;
   if (dwords > 1) wave->s[reg + 1] = (uint32_t)(value >> 32);
 }
 
-static inline uint32_t *wave_lane(const Wave *wave, AmdReg reg, unsigned lane) {
-  return &wave->v[lane / HALF][reg - AMD_V0][lane % HALF];
-}
-
-static inline unsigned register_bit(AmdReg reg) {
-  return reg < AMD_V0 ? reg : reg - AMD_V0 + SCALAR_BITS;
-}
-
-static inline void register_set_add(RegisterSet *set, AmdReg reg, unsigned count) {
-  if (!amd_is_scalar_register(reg) && !amd_is_vector_register(reg)) return;
-  for (unsigned bit = register_bit(reg); count--; bit++)
-    set->words[bit / 64] |= UINT64_C(1) << bit % 64;
+INLINED uint32_t *wave_lane(const Wave *wave, AmdReg reg, unsigned lane) {
+  return &wave->v[lane / LANES][reg - AMD_V0][lane % LANES];
 }
 
 // load.c
@@ -227,24 +193,16 @@ void amdsim_describe(const SimModule *module, const Step *step, char *out, size_
 SimModule *amdsim_load(SimMachine *machine, const char *target, const void *file, size_t size,
                        SimFault *fault);
 void amdsim_unload(SimModule *module);
+const void *amdsim_keep(SimModule *module, const Row table[2]); // a copy that lasts, or null
 
 // hazards.c
 bool amdsim_check_hazards(const SimModule *module, SimFault *fault);
-void amdsim_plan_sgprs(Step *step);
-bool amdsim_track_sgprs(Wave *wave, const Step *step);
 
 // wave.c
 void amdsim_run_wave(Wave *wave);
 __attribute__((format(printf, 5, 6), cold)) const Step *
 amdsim_fault(Wave *wave, const Step *step, unsigned lane, SimError error, const char *format, ...);
-StepFunction *amdsim_control_function(const AmdInst *inst);
-
-// counters.c
-void amdsim_plan_waits(AmdChip chip, Step *step);
-void amdsim_issue(Wave *wave, const Step *step);
-void amdsim_wait(Wave *wave, Queue queue, unsigned count);
-const Step *amdsim_explain_blocked(Wave *wave, const Step *step);
-const Step *amdsim_unfinished_store(const Wave *wave);
+bool amdsim_plan_control(AmdChip chip, Step *step); // false if it is of another kind
 
 // timing.c
 void amdsim_plan_timing(AmdChip chip, Step *step);
@@ -254,13 +212,25 @@ enum { TAKEN_BRANCH_CYCLES = 32 };
 
 // Each of these prepares a step of its kind, or leaves `run` null.
 void amdsim_plan_scalar(Step *step);
-void amdsim_plan_vector(Step *step);
+void amdsim_plan_vector(SimModule *module, Step *step);
 void amdsim_plan_cross_lane(Step *step);
-void amdsim_plan_memory(Step *step);
+void amdsim_plan_memory(const SimModule *module, Step *step);
 StepFunction amdsim_matrix;
 
-// lanes.c: the function for an operation on 32 or 64 bits, or null.
-LaneFunction *amdsim_lane_function(const AmdInst *inst, AmdOp op);
+// vector.c and plain.c: the way for any vector arithmetic, and a quicker one if the step suits it
+StepFunction amdsim_run_general;
+void amdsim_plan_plain(SimModule *module, Step *step);
+
+// These are typed as floats only so that they can take neg and abs.
+INLINED bool moves_bits(AmdOp op) {
+  return op == AMD_V_CNDMASK_B32 || op == AMD_V_CNDMASK_B16 || op == AMD_V_PACK_B32_F16 ||
+         op == AMD_V_PK_MOV_B32 ||
+         (amd_ops[op].dst == AMD_MASK && amd_ops[op].src[0] != amd_ops[op].src[1]);
+}
+
+// lanes.c: sets `lanes`, `few` and `extra` for an operation on 32 or 64 bits; or fails.
+bool amdsim_plan_lanes(Step *step, AmdOp op);
 
 // cross_lane.c: gathers a DPP source, and returns the lanes that are to be written.
-uint64_t amdsim_dpp(const Wave *wave, const AmdInst *inst, Row out[2]);
+uint64_t amdsim_dpp(const Wave *wave, const Step *step, Row out[2]);
+void amdsim_plan_dpp(SimModule *module, Step *step);

@@ -1,5 +1,7 @@
 // Decodes the instructions that compute a value from others in the same lane. Each has its meaning
 // in a lane function, and the common ones also have a row kernel, which is much quicker.
+#include <stdio.h>
+
 #include "rt/sim/float.h"
 #include "rt/sim/ptx/decode.h"
 
@@ -139,6 +141,28 @@ Op sim_ptx_describe_arithmetic(const PtxInstruction *instruction, unsigned sourc
   return op;
 }
 
+// setp.CMP.OP is a plain comparison and then an operation on predicates.
+static bool decode_combined_comparison(Decoder *decoder, const Row *rows) {
+  Compilation *compilation = &decoder->module->compilation;
+  static const char *const operations[] = {"and.pred", "or.pred", "xor.pred"};
+  const char *mnemonic = atom_text(compilation, decoder->instruction->mnemonic);
+  for (unsigned i = 0; i < COUNT_OF(operations); i++) {
+    char word[8], plain[64];
+    int length =
+        snprintf(word, sizeof word, ".%.*s", (int)strlen(operations[i]) - 4, operations[i]);
+    const char *at = strstr(mnemonic, word);
+    if (!at) continue;
+    snprintf(plain, sizeof plain, "%.*s%s", (int)(at - mnemonic), mnemonic, at + length - 1);
+    const char *comparison = atom_text(compilation, atom_of(compilation, plain));
+    if (!sim_ptx_row_operation(decoder->module, comparison).kernel) return false;
+    Row verdict = sim_ptx_temporary(decoder, false);
+    sim_ptx_emit_rows(decoder, comparison, verdict, rows[1], rows[2]);
+    sim_ptx_emit_rows(decoder, operations[i], rows[0], verdict, rows[3]);
+    return true;
+  }
+  return false;
+}
+
 bool sim_ptx_decode_arithmetic(Decoder *decoder) {
   const PtxInstruction *instruction = decoder->instruction;
   const PtxOperand *operands = decoder->operands;
@@ -168,11 +192,10 @@ bool sim_ptx_decode_arithmetic(Decoder *decoder) {
   rows[0] = sim_ptx_result(decoder, element_of(operands, 0), sim_ptx_operand_type(instruction, 0));
   const char *mnemonic = atom_text(&decoder->module->compilation, instruction->mnemonic);
   bool has_third_extreme = (opcode == PTX_MIN || opcode == PTX_MAX) && op.count == 3;
-  RowKernel *kernel = has_third_extreme ? NULL : sim_ptx_find_row_kernel(decoder->module, mnemonic);
-  if (kernel)
-    EMIT(decoder, ((Op){OP_ROWS, .kernel = kernel}), rows[0], rows[1], rows[MIN_OF(op.count, 2)],
-         rows[MIN_OF(op.count, 3)]);
-  else
+  Op quick = sim_ptx_row_operation(decoder->module, mnemonic);
+  if (quick.kernel && !has_third_extreme)
+    EMIT(decoder, quick, rows[0], rows[1], rows[MIN_OF(op.count, 2)], rows[MIN_OF(op.count, 3)]);
+  else if (opcode != PTX_SETP || op.count != 3 || !decode_combined_comparison(decoder, rows))
     sim_ptx_emit(decoder, op, rows, 1 + op.count);
 
   if (second)

@@ -1,6 +1,7 @@
 // Atomic updates, and the barrier objects that live in shared memory.
 #include "rt/sim/float.h"
 #include "rt/sim/ptx/decode.h"
+#include "rt/sim/ptx/window.h"
 
 enum { ADDRESS, RESULT, OPERAND, REPLACEMENT }; // the rows
 
@@ -8,15 +9,13 @@ static uint64_t combine_floats(const Op *op, uint64_t old, uint64_t operand, boo
   static const PtxInstruction forms[] = {{PTX_ADD}, {PTX_MIN}, {PTX_MAX}};
   // Hardware flushes single-precision denormals in global memory only.
   bool flush = op->type == PTX_F32 && !in_shared;
-  if (op->type == PTX_F32 && op->mode == PTX_MOD_ADD && flush)
-    return sim_f32_bits(
-        sim_flush_f32(sim_flush_f32(sim_f32(old)) + sim_flush_f32(sim_f32(operand))));
   Op arithmetic = {.type = op->type, .count = 2, .flush = flush};
   arithmetic.source = &forms[op->mode == PTX_MOD_ADD ? 0 : op->mode == PTX_MOD_MIN ? 1 : 2];
   return sim_ptx_float(&arithmetic, (uint64_t[4]){old, operand});
 }
 
-static uint64_t combine(const Op *op, uint64_t old, uint64_t operand, uint64_t replacement) {
+INLINED uint64_t combine_integers(const Op *op, uint64_t old, uint64_t operand,
+                                  uint64_t replacement) {
   unsigned bits = op->size * 8;
   operand &= low_bits(bits);
   bool less =
@@ -35,43 +34,53 @@ static uint64_t combine(const Op *op, uint64_t old, uint64_t operand, uint64_t r
   }
 }
 
-static uint64_t read_word(const void *pointer, unsigned size) {
-  if (size == 4) return __atomic_load_n((const uint32_t *)pointer, __ATOMIC_SEQ_CST);
-  if (size == 8) return __atomic_load_n((const uint64_t *)pointer, __ATOMIC_SEQ_CST);
-  return __atomic_load_n((const uint16_t *)pointer, __ATOMIC_SEQ_CST);
-}
-
-#define REPLACE(T)                                                                                 \
-  (contended ? __sync_bool_compare_and_swap((T *)pointer, (T)old, (T)value)                        \
-             : (*(T *)pointer = (T)value, true))
-
-static bool replace_word(void *pointer, unsigned size, uint64_t old, uint64_t value,
-                         bool contended) {
-  if (size == 4) return REPLACE(uint32_t);
-  return size == 8 ? REPLACE(uint64_t) : REPLACE(uint16_t);
-}
-
 static char *reach_word(Warp *warp, const Op *op, unsigned lane, SimAccessKind kind) {
   uint64_t address = lane_address(warp, op->rows[ADDRESS], op->immediate, lane);
   return sim_ptx_reach(warp, lane, (Access){op->space, address, op->size, kind});
 }
 
-static void update(Warp *warp, const Op *op) {
-  Block *block = warp->block;
-  Frame *frame = warp->frame;
+typedef struct Update {
+  const Op *op;
+  const Frame *frame;
+  const SimView *view;
+  char *words[LANES];
+} Update;
+
+INLINED uint64_t combine(const void *context, unsigned lane, uint64_t old) {
+  const Update *update = context;
+  const Op *op = update->op;
+  uint64_t operand = lane_read(update->frame, op->rows[OPERAND], lane);
+  if (!is_float(op->type))
+    return combine_integers(op, old, operand,
+                            lane_read(update->frame, op->rows[REPLACEMENT], lane));
+  bool in_shared =
+      (uintptr_t)update->words[lane] - (uintptr_t)update->view->shared < update->view->shared_bytes;
+  if (op->mode == PTX_MOD_ADD && op->type == PTX_F64)
+    return sim_f64_bits(sim_f64(old) + sim_f64(operand));
+  if (op->mode != PTX_MOD_ADD || op->type != PTX_F32)
+    return combine_floats(op, old, operand, in_shared);
+  float a = sim_f32(old), b = sim_f32(operand);
+  float sum = in_shared ? a + b : sim_flush_f32(sim_flush_f32(a) + sim_flush_f32(b));
+  return isnan(sum) ? INT32_MAX : sim_f32_bits(sum);
+}
+
+VECTORISED static void update_words(Warp *warp, const Op *op) {
+  SimView *view = &warp->block->view;
+  Update update;
+  update.op = op, update.frame = warp->frame, update.view = view;
+  _Alignas(32) uint32_t spare[LANES];
+  Reach reach = reach_together(warp, op, true, spare);
+  if (view->races || reach.window.lane_stride) reach.strays = ALL_LANES;
   EACH_LANE (lane, warp->lanes) {
-    char *pointer = reach_word(warp, op, lane, SIM_UPDATE);
-    bool in_shared = (uintptr_t)pointer - (uintptr_t)block->shared < block->shared_bytes;
-    uint64_t operand = lane_read(frame, op->rows[OPERAND], lane), old, value;
-    do {
-      old = read_word(pointer, op->size);
-      value = is_float(op->type)
-                  ? combine_floats(op, old, operand, in_shared)
-                  : combine(op, old, operand, lane_read(frame, op->rows[REPLACEMENT], lane));
-    } while (value != old && !replace_word(pointer, op->size, old, value, !in_shared));
-    block->changes += value != old;
-    lane_write(frame, op->rows[RESULT], lane, old);
+    uint32_t place = reach.offsets[lane] + reach.window.bias;
+    bool plain =
+        !(reach.strays >> lane & 1) && sim_window_holds(&reach.window, place, op->size, op->size);
+    update.words[lane] = plain ? reach.window.data + place : reach_word(warp, op, lane, SIM_UPDATE);
   }
+  uint64_t olds[LANES];
+  sim_update(view, update.words, warp->lanes, op->size, combine, &update, olds);
+  if (op->source->opcode == PTX_ATOM)
+    EACH_LANE (lane, warp->lanes) lane_write(warp->frame, op->rows[RESULT], lane, olds[lane]);
   warp->polled |= op->polls;
 }
 
@@ -79,7 +88,7 @@ static void decode_update(Decoder *decoder) {
   const PtxInstruction *instruction = decoder->instruction;
   bool has_result = instruction->opcode == PTX_ATOM;
   const PtxOperand *operands = decoder->operands + has_result, sink = {PTX_OPERAND_SINK};
-  Op op = {OP_ACTION, .type = instruction->types[0], .strong = true, .action = update};
+  Op op = {OP_ACTION, .type = instruction->types[0], .strong = true, .action = update_words};
   op.mode = ptx_modifier(instruction, PTX_CLASS_OPERATION);
   op.size = type_bits(op.type) / 8;
   bool swaps = op.mode == PTX_MOD_CAS;
@@ -133,7 +142,7 @@ static void use_mbarrier(Warp *warp, const Op *op) {
       if (opcode != PTX_CP_ASYNC_MBARRIER_ARRIVE || op->mode == PTX_MOD_NOINC)
         arrive(warp, lane, barrier, operand);
     }
-    warp->block->changes += !op->polls;
+    warp->block->view.changes += !op->polls;
     lane_write(warp->frame, op->rows[RESULT], lane, result);
   }
   warp->polled |= op->polls;

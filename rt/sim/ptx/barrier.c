@@ -31,8 +31,8 @@ static void release_if_complete(Block *block, Barrier *barrier) {
       (barrier->expected && (uint32_t)__builtin_popcount(barrier->arrived) >= barrier->expected);
   if (!barrier->arrived || !complete) return;
   EACH_LANE (number, barrier->waiting) let_go(&block->warps[number], barrier);
-  if (block->races)
-    sim_races_join_warps(block->races, barrier->arrived | ~block->live_warps,
+  if (block->view.races)
+    sim_races_join_warps(block->view.races, barrier->arrived | ~block->live_warps,
                          barrier->waiting | ~block->live_warps);
   *barrier = (Barrier){0};
 }
@@ -48,8 +48,8 @@ static uint32_t operand_of(const Group *group, unsigned row) {
 
 // Lanes may be at different instructions only for one barrier, and only if it is not .aligned.
 static void check_convergence(Warp *warp, const Group *first, const Group *group) {
-  bool misaligned =
-      warp->block->races && group->op != first->op && ptx_has(group->op->source, PTX_MOD_ALIGNED);
+  bool misaligned = warp->block->view.races && group->op != first->op &&
+                    ptx_has(group->op->source, PTX_MOD_ALIGNED);
   if (!misaligned && operand_of(group, NUMBER) == operand_of(first, NUMBER)) return;
   SimPlace other =
       sim_ptx_place(warp->block, first->op, warp->number * LANES + first_lane(first->lanes));

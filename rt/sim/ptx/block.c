@@ -16,8 +16,7 @@ static uint32_t thread_count(const SimLaunch *launch) {
 
 static void destroy(void *slot, SimStatistics *total) {
   Block *block = slot;
-  total->instructions += block->statistics.instructions;
-  total->thread_instructions += block->statistics.thread_instructions;
+  total->instructions += block->instructions;
   for (Warp *warp = block->warps; warp && warp < block->warps + block->warp_count; warp++) {
     // After a fault, lanes are left in frames.
     uint32_t running = warp->live;
@@ -36,9 +35,9 @@ static void destroy(void *slot, SimStatistics *total) {
       free(frame);
     }
   }
-  sim_races_destroy(block->races);
+  sim_races_destroy(block->view.races);
   free(block->spare_frames);
-  free(block->shared);
+  free(block->view.shared);
   free(block->warps);
   free(block);
 }
@@ -49,11 +48,11 @@ static SimPlace place_of_access(const void *block, const void *op, uint32_t thre
 
 static bool start_checking(Block *block) {
   const Kernel *kernel = block->run->kernel;
-  block->races = sim_races_create(block->shared_bytes, place_of_access, block);
-  if (!block->races) return false;
+  block->view.races = sim_races_create(block->view.shared_bytes, place_of_access, block);
+  if (!block->view.races) return false;
   VEC_EACH (variable, kernel->shared_variables)
-    sim_races_allow(block->races, kernel->offsets[(*variable)->index], (*variable)->size);
-  sim_races_allow(block->races, kernel->dynamic_shared_offset,
+    sim_races_allow(block->view.races, kernel->offsets[(*variable)->index], (*variable)->size);
+  sim_races_allow(block->view.races, kernel->dynamic_shared_offset,
                   block->run->launch->dynamic_shared_bytes);
   return true;
 }
@@ -63,23 +62,24 @@ static void *create(void *context) {
   Block *block = calloc(1, sizeof *block);
   if (!block) return NULL;
   block->run = run;
+  block->view.machine = run->machine;
   block->warp_count = (thread_count(run->launch) + LANES - 1) / LANES;
-  block->shared_bytes = align_up(
+  block->view.shared_bytes = align_up(
       run->kernel->dynamic_shared_offset + run->launch->dynamic_shared_bytes, SHARED_GRANULE);
-  block->shared = calloc(1, block->shared_bytes + 1);
+  block->view.shared = calloc(1, block->view.shared_bytes + 1);
   block->spare_frames = calloc(run->kernel->module->ptx->functions.count, sizeof(Frame *));
   block->warps = aligned_alloc(_Alignof(Warp), block->warp_count * sizeof(Warp));
   const uint32_t *shape = run->launch->block;
-  for (uint32_t w = 0; block->warps && w < block->warp_count; w++) {
+  for (uint32_t w = 0, x = 0, y = 0, z = 0; block->warps && w < block->warp_count; w++) {
     Warp *warp = &block->warps[w];
     *warp = (Warp){.block = block, .number = w};
-    for (uint32_t lane = 0, thread = w * LANES; lane < LANES; lane++, thread++) {
-      warp->thread_index[0][lane] = thread % shape[0];
-      warp->thread_index[1][lane] = thread / shape[0] % shape[1];
-      warp->thread_index[2][lane] = thread / shape[0] / shape[1];
+    for (uint32_t lane = 0; lane < LANES; lane++) {
+      warp->thread_index[0][lane] = x, warp->thread_index[1][lane] = y;
+      warp->thread_index[2][lane] = z;
+      if (++x == shape[0] && (x = 0, ++y == shape[1])) y = 0, z++;
     }
   }
-  if (block->shared && block->spare_frames && block->warps &&
+  if (block->view.shared && block->spare_frames && block->warps &&
       (!run->machine->checking || start_checking(block)))
     return block;
   destroy(block, &(SimStatistics){0});
@@ -91,7 +91,7 @@ static void start(void *slot, const uint32_t index[3]) {
   memcpy(block->index, index, sizeof block->index);
   memset(block->barriers, 0, sizeof block->barriers);
   block->live_warps = 0;
-  if (block->races) sim_races_reset(block->races);
+  if (block->view.races) sim_races_reset(block->view.races);
 }
 
 static void enter_kernel(Block *block) {
@@ -146,7 +146,7 @@ static void describe_deadlock(Block *block) {
 
 // A digest of every register in use, whatever the order of the groups.
 static uint64_t digest(const Block *block) {
-  uint64_t sum = block->changes;
+  uint64_t sum = block->view.changes;
   for (const Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++)
     for (const Group *group = warp->groups; group < warp->groups + warp->group_count; group++)
       sum += hash_bytes(group->frame->registers, group->frame->function->register_bytes) *
@@ -164,7 +164,7 @@ static bool repeats_itself(Block *block) {
 static SimBlockState run_block(Block *block) {
   if (!block->live_warps) enter_kernel(block);
   block->polled = false;
-  uint64_t changes = block->changes;
+  uint64_t changes = block->view.changes;
   for (int long_sweeps = 0; block->live_warps && long_sweeps < SWEEPS;) {
     Turn turn = sweep(block);
     long_sweeps += turn == TURN_PAUSED;
@@ -173,7 +173,8 @@ static SimBlockState run_block(Block *block) {
       return SIM_BLOCK_FAULTED;
     }
   }
-  if (block->live_warps && block->races && block->changes == changes && repeats_itself(block)) {
+  if (block->live_warps && block->view.races && block->view.changes == changes &&
+      repeats_itself(block)) {
     describe_deadlock(block);
     return SIM_BLOCK_STUCK;
   }

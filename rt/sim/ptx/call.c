@@ -59,9 +59,14 @@ void sim_ptx_drop_lanes(Warp *warp, Frame *frame, uint32_t lanes) {
   while (frame) frame = leave_frame(warp, frame, lanes);
 }
 
+// From one lane's bytes to the next's.
+static size_t slot_step(const Warp *warp, Slot slot) {
+  return !slot.row ? warp->stack_stride : slot.row & ROW_WIDE ? 8 : 4;
+}
+
 static char *slot_bytes(const Warp *warp, const Frame *frame, Slot slot, unsigned lane) {
-  if (slot.row) return (char *)row_in(frame, slot.row) + lane * (slot.row & ROW_WIDE ? 8 : 4);
-  return local_memory(warp, lane) + frame->local_base + slot.offset;
+  char *first = slot.row ? row_in(frame, slot.row) : warp->stack + frame->local_base + slot.offset;
+  return first + lane * slot_step(warp, slot);
 }
 
 uint64_t sim_ptx_read_slot(const Warp *warp, Slot slot, unsigned lane) {
@@ -79,9 +84,15 @@ static void pass(Warp *warp, uint32_t lanes, const Frame *from, const Slot *sour
   for (uint32_t i = 0; i < count; i++) {
     uint32_t size = MIN_OF(sources[i].size, destinations[i].size);
     if (!size) continue;
-    EACH_LANE (lane, lanes)
-      memcpy(slot_bytes(warp, to, destinations[i], lane), slot_bytes(warp, from, sources[i], lane),
-             size);
+    char *into = slot_bytes(warp, to, destinations[i], 0);
+    const char *out_of = slot_bytes(warp, from, sources[i], 0);
+    size_t to_step = slot_step(warp, destinations[i]), from_step = slot_step(warp, sources[i]);
+    EACH_LANE (lane, lanes) {
+      if (size == 4)
+        memcpy(into + lane * to_step, out_of + lane * from_step, 4);
+      else
+        memcpy(into + lane * to_step, out_of + lane * from_step, size);
+    }
   }
 }
 

@@ -6,9 +6,7 @@
 #include "base/map.h"
 #include "ptx/ptx.h"
 #include "rt/sim/engine.h"
-
-enum { LANES = 32, ROW_BYTES = LANES * 4 };
-#define ALL_LANES UINT32_MAX
+#include "rt/sim/transfer.h"
 
 // Generic addresses of what is not in global memory. No host address is this high.
 #define SHARED_WINDOW UINT64_C(0x1000100000000)
@@ -26,8 +24,8 @@ enum { ROW_IN_FRAME = 1, ROW_WIDE = 2, ROW_FLAGS = 3 };
 typedef struct Op Op;
 typedef struct Warp Warp;
 
-// Computes all 32 lanes, active or not.
-typedef void RowKernel(void *d, const void *a, const void *b, const void *c);
+// Computes the given lanes; all 32 cost about as much as a few.
+typedef void RowKernel(void *d, const void *a, const void *b, const void *c, uint32_t lanes);
 
 // Computes one lane from up to four sources.
 typedef uint64_t LaneFunction(const Op *op, const uint64_t *sources);
@@ -41,7 +39,16 @@ typedef bool Control(Warp *warp, const Op *op);
 typedef void Collective(Warp *warp, const Op *op, uint32_t lanes, uint32_t present);
 
 // Branches and jumps go forward by `immediate` operations. Only a latch goes back.
-typedef enum OpKind { OP_ROWS, OP_ACTION, OP_CONTROL, OP_BRANCH, OP_JUMP, OP_LATCH } OpKind;
+// A store is an action that may write global memory.
+typedef enum OpKind {
+  OP_ROWS,
+  OP_ACTION,
+  OP_STORE,
+  OP_CONTROL,
+  OP_BRANCH,
+  OP_JUMP,
+  OP_LATCH
+} OpKind;
 
 struct Op {
   uint8_t kind;              // OpKind
@@ -51,10 +58,13 @@ struct Op {
   uint8_t rounding;          // SimRounding
   uint8_t space;             // PtxSpace; PTX_PARAM means a kernel's parameters
   uint8_t size, count;       // of elements in memory; or `count` sources
+  uint8_t few;               // so many lanes are best given to the row kernel one by one
+  bool fleeting;             // its result is dead at the end of its block
+  bool boundary;             // no fleeting result is live before it
   bool flush, saturate;
   bool negated; // of a branch's predicate
   bool second;  // computes the instruction's other result: the carry, or the q of p|q
-  bool stores;  // outside shared memory
+  bool writes;  // to memory
   bool strong;  // an atomic or volatile access
   bool polls;   // and its result is used, so a loop around it may be waiting for another thread
   union {
@@ -63,11 +73,22 @@ struct Op {
     Control *control;
   };
   const Row *rows; // results first
-  int64_t immediate;
   union {
-    LaneFunction *lane_function;
-    Collective *collective;
-    const void *detail;
+    struct {
+      int64_t immediate;
+      union {
+        LaneFunction *lane_function;
+        Collective *collective;
+        SimTransfer *transfer;
+        const void *detail;
+      };
+    };
+    // A row kernel's rows again, ready for use: a source is at `offset + (registers & in_frame)`.
+    struct {
+      uintptr_t offsets[3];
+      uint32_t result_offset;
+      int8_t in_frame[3];
+    };
   };
   const PtxInstruction *source;
 };
@@ -111,7 +132,7 @@ struct SimModule {
   void **addresses; // of each global and constant variable
   Kernel **kernels; // by function index, once decoded
   Map constants;    // from a value to its row
-  Map row_kernels;  // from a mnemonic to what sim_ptx_find_row_kernel says
+  Map row_kernels;  // from a mnemonic to its entry among the row kernels
   uint32_t constant_bytes;
   _Atomic uint64_t launches;
 };

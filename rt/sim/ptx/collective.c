@@ -11,15 +11,19 @@ bool sim_ptx_gather(Warp *warp, const Op *op) {
   return false;
 }
 
-static bool arrive(Warp *warp, const Op *op) {
+VECTORISED static bool arrive(Warp *warp, const Op *op) {
   const Frame *frame = warp->frame;
   const uint32_t *members = row_in(frame, op->rows[MEMBERS]);
   uint32_t needed = 0;
-  EACH_LANE (lane, warp->lanes) {
-    warp->posted[lane] = lane_read(frame, op->rows[VALUE], lane);
-    needed |= warp->members[lane] = members[lane];
+  const uint32_t lanes = warp->lanes;
+  const void *values = row_in(frame, op->rows[VALUE]);
+  if (op->rows[VALUE] & ROW_WIDE) {
+    FOR_LANES(lane, lanes, warp->posted[lane] = ((const uint64_t *)values)[lane])
+  } else {
+    FOR_LANES(lane, lanes, warp->posted[lane] = ((const uint32_t *)values)[lane])
   }
-  if (warp->block->races)
+  FOR_LANES(lane, lanes, needed |= warp->members[lane] = members[lane])
+  if (warp->block->view.races)
     EACH_LANE (lane, warp->lanes) {
       if (!(members[lane] >> lane & 1))
         SIM_PTX_FAIL(warp, lane, SIM_LAUNCH_FAILURE, "the thread is not in its own mask, 0x%08x",
@@ -81,32 +85,36 @@ void sim_ptx_settle(Warp *warp) {
 
 static void synchronise(Warp *warp, const Op *op, uint32_t lanes, uint32_t present) {
   (void)op;
-  if (!warp->block->races) return;
+  if (!warp->block->view.races) return;
   for (uint32_t rest = lanes; rest;) {
     uint32_t members = warp->members[first_lane(rest)];
-    sim_races_join_lanes(warp->block->races, warp->number, members & (present | ~warp->live));
+    sim_races_join_lanes(warp->block->view.races, warp->number, members & (present | ~warp->live));
     rest &= ~members;
   }
 }
 
-static void shuffle(Warp *warp, const Op *op, uint32_t lanes, uint32_t present) {
+VECTORISED static void shuffle(Warp *warp, const Op *op, uint32_t lanes, uint32_t present) {
   const uint32_t *chosen = row_in(warp->frame, op->rows[SOURCE_LANE]);
   const uint32_t *bounds = row_in(warp->frame, op->rows[BOUNDS]);
   uint32_t *results = row_in(warp->frame, op->rows[RESULT]);
   uint32_t *verdicts = row_in(warp->frame, op->rows[VERDICT]);
   const PtxModifier mode = op->mode;
-  EACH_LANE (lane, lanes) {
-    int self = (int)lane, operand = chosen[lane] & 31, segment = bounds[lane] >> 8 & 31;
-    int limit = (self & segment) | ((int)bounds[lane] & 31 & ~segment);
-    int source = mode == PTX_MOD_UP     ? self - operand
-                 : mode == PTX_MOD_DOWN ? self + operand
-                 : mode == PTX_MOD_BFLY ? self ^ operand
-                                        : (self & segment) | (operand & ~segment);
-    bool in_range = mode == PTX_MOD_UP ? source >= limit : source <= limit;
-    if (!in_range) source = self;
-    results[lane] = present >> source & 1 ? warp->posted[source] : 0; // PTX leaves it undefined
-    verdicts[lane] = predicate(in_range);
+  const int32_t up = -(mode == PTX_MOD_UP), down = -(mode == PTX_MOD_DOWN);
+  const int32_t across = -(mode == PTX_MOD_BFLY), indexed = ~(up | down | across);
+  _Alignas(32) uint32_t sources[LANES], in_range[LANES];
+  EVERY_LANE (lane) {
+    int32_t self = (int32_t)lane, operand = chosen[lane] & 31, segment = bounds[lane] >> 8 & 31;
+    int32_t limit = (self & segment) | ((int32_t)bounds[lane] & 31 & ~segment);
+    int32_t source = (up & (self - operand)) | (down & (self + operand)) |
+                     (across & (self ^ operand)) |
+                     (indexed & ((self & segment) | (operand & ~segment)));
+    in_range[lane] = all_or_none((source ^ up) <= (limit ^ up));
+    sources[lane] = in_range[lane] ? source : self;
   }
+  blend_row(verdicts, in_range, lanes);
+  // PTX leaves the value from an absent lane undefined.
+  EACH_LANE (lane, lanes)
+    results[lane] = present >> sources[lane] & 1 ? warp->posted[sources[lane]] : 0;
 }
 
 static void vote(Warp *warp, const Op *op, uint32_t lanes, uint32_t present) {

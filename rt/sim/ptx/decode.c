@@ -39,6 +39,7 @@ static bool branch_by_index(Warp *warp, const Op *op) {
 static void emit_transfer(Layout *layout, Op op, Row condition, uint32_t block) {
   bool backward = layout->code.blocks.items[block].position <= layout->position;
   VEC_PUSH(&layout->scratch, layout->links, {layout->decoder.ops.count, block, backward});
+  op.boundary = op.kind == OP_JUMP;
   EMIT(&layout->decoder, op, condition);
 }
 
@@ -120,8 +121,9 @@ static void decode_block(Layout *layout, uint32_t index) {
     uint32_t header = VEC_POP(layout->open_loops);
     layout->latches[header] = decoder->ops.count;
     int64_t distance = (int64_t)layout->starts[header] - decoder->ops.count;
-    EMIT(decoder, ((Op){OP_LATCH, .immediate = distance}), 0);
+    EMIT(decoder, ((Op){OP_LATCH, .boundary = true, .immediate = distance}), 0);
   }
+  decoder->ops.items[layout->starts[index]].boundary = true;
 }
 
 void sim_ptx_decode_function(Kernel *kernel, Function *function) {

@@ -15,6 +15,7 @@ typedef struct Decoder {
   Row *registers;
   BitSet read_registers; // those that are an operand other than the first
   Row carry;
+  uint32_t first_fleeting; // the rows from this offset on hold nothing from block to block
   uint32_t next_temporary;
   const char *refusal; // why the instruction cannot run; reported only if it is reached
 } Decoder;
@@ -62,9 +63,9 @@ void sim_ptx_emit_rows(Decoder *decoder, const char *mnemonic, Row d, Row a, Row
 #define EMIT(decoder, op, ...)                                                                     \
   sim_ptx_emit(decoder, op, (Row[]){__VA_ARGS__}, sizeof((Row[]){__VA_ARGS__}) / sizeof(Row))
 
-static inline unsigned type_bits(PtxType type) { return ptx_types[type].bits; }
-static inline bool is_signed(PtxType type) { return ptx_types[type].kind == PTX_KIND_SIGNED; }
-static inline bool is_float(PtxType type) { return ptx_types[type].kind == PTX_KIND_FLOAT; }
+INLINED unsigned type_bits(PtxType type) { return ptx_types[type].bits; }
+INLINED bool is_signed(PtxType type) { return ptx_types[type].kind == PTX_KIND_SIGNED; }
+INLINED bool is_float(PtxType type) { return ptx_types[type].kind == PTX_KIND_FLOAT; }
 
 // The low bits of a value, as its type reads them.
 static inline uint64_t extend(uint64_t value, unsigned bits, bool with_sign) {
@@ -107,6 +108,7 @@ void sim_ptx_write_slot(Warp *warp, Slot slot, unsigned lane, uint64_t value);
 
 // move.c
 Action sim_ptx_read_special, sim_ptx_local_address;
+void sim_ptx_broadcast(Warp *warp, Row row, uint64_t value); // to the running lanes
 
 // collective.c: holds the running lanes until the whole warp is at this operation
 Control sim_ptx_gather;
@@ -117,8 +119,8 @@ Op sim_ptx_describe_arithmetic(const PtxInstruction *instruction, unsigned sourc
 PtxType sim_ptx_operand_type(const PtxInstruction *instruction, unsigned index);
 SimRounding sim_ptx_rounding(const PtxInstruction *instruction);
 
-// rows.c: the quick form of a common instruction, or null
-RowKernel *sim_ptx_find_row_kernel(SimModule *module, const char *mnemonic);
+// rows.c: the quick form of a common instruction; its kernel is null if there is none
+Op sim_ptx_row_operation(SimModule *module, const char *mnemonic);
 
 // The meaning of every arithmetic instruction, one lane at a time.
 LaneFunction sim_ptx_integer, sim_ptx_bits, sim_ptx_dot_product; // integer.c

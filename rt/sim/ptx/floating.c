@@ -96,8 +96,8 @@ static double calculate(const Op *op, double a, double b, double c) {
   case PTX_RSQRT: return coarse(op, 1 / sqrt(coarse(op, a)));
   case PTX_SIN: return sin(a);
   case PTX_COS: return cos(a);
-  case PTX_EX2: return exp2(a);
-  case PTX_LG2: return log2(a);
+  case PTX_EX2: return op->type == PTX_F32 ? sim_exp2((float)a) : exp2(a);
+  case PTX_LG2: return sim_log2((float)a);
   case PTX_TANH: return tanh(a);
   case PTX_ABS: return fabs(a);
   case PTX_NEG: return -a;

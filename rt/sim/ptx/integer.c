@@ -101,12 +101,6 @@ static uint64_t find_nth_bit(uint32_t mask, uint32_t base, int32_t offset) {
   return UINT32_MAX;
 }
 
-static uint64_t reverse(uint64_t a, unsigned bits) {
-  uint64_t reversed = 0;
-  for (unsigned i = 0; i < bits; i++) reversed = reversed << 1 | (a >> i & 1);
-  return reversed;
-}
-
 static uint64_t look_up_bits(const uint64_t *sources) {
   uint64_t result = 0;
   for (unsigned row = 0; row < 8; row++)
@@ -165,7 +159,7 @@ uint64_t sim_ptx_bits(const Op *op, const uint64_t *sources) {
   case PTX_BFI: return insert_field(a, b, c & 0xff, sources[3] & 0xff);
   case PTX_BFIND: return find_top_bit(op, value);
   case PTX_BMSK: return low_bits(limited(op, b)) << limited(op, a);
-  case PTX_BREV: return reverse(a, bits);
+  case PTX_BREV: return sim_reverse_bits(a) >> (64 - bits);
   case PTX_CLZ: return value ? bits - 1 - floor_log2(value) : bits;
   case PTX_POPC: return __builtin_popcountll(value);
   case PTX_FNS: return find_nth_bit(a, b, (int32_t)c);

@@ -145,7 +145,8 @@ static void require_whole_warp(Warp *warp, const Op *op) {
   if (warp->lanes != ALL_LANES)
     SIM_PTX_FAIL(warp, first_lane(warp->lanes), SIM_ILLEGAL_INSTRUCTION,
                  "a matrix instruction needs all 32 threads of the warp");
-  if (warp->block->races) sim_races_join_lanes(warp->block->races, warp->number, ALL_LANES);
+  if (warp->block->view.races)
+    sim_races_join_lanes(warp->block->view.races, warp->number, ALL_LANES);
 }
 
 enum { ADDRESS, STRIDE }; // the rows of wmma's loads and stores

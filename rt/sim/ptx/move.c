@@ -3,18 +3,18 @@
 
 #include "rt/sim/ptx/decode.h"
 
-VECTORISED static void fill(Warp *warp, Row row, uint64_t value) {
+VECTORISED void sim_ptx_broadcast(Warp *warp, Row row, uint64_t value) {
   void *data = row_in(warp->frame, row);
+  uint32_t lanes = warp->lanes;
   if (row & ROW_WIDE) {
-    EVERY_LANE (lane) ((uint64_t *)data)[lane] = value;
+    FOR_LANES(lane, lanes, ((uint64_t *)data)[lane] = value)
   } else {
-    EVERY_LANE (lane) ((uint32_t *)data)[lane] = (uint32_t)value;
+    FOR_LANES(lane, lanes, ((uint32_t *)data)[lane] = (uint32_t)value)
   }
 }
 
-// The result of this and the next is a temporary, so inactive lanes may be written too.
 void sim_ptx_local_address(Warp *warp, const Op *op) {
-  fill(warp, op->rows[0], warp->frame->local_base + op->immediate);
+  sim_ptx_broadcast(warp, op->rows[0], warp->frame->local_base + op->immediate);
 }
 
 static uint64_t nanoseconds(void) {
@@ -39,7 +39,7 @@ static uint64_t uniform_special(const Warp *warp, PtxSpecial special) {
   case PTX_SPECIAL_NSMID: return SIM_MULTIPROCESSORS;
   case PTX_SPECIAL_GRIDID: return block->run->grid_number;
   case PTX_SPECIAL_DYNAMIC_SMEM_SIZE: return launch->dynamic_shared_bytes;
-  case PTX_SPECIAL_TOTAL_SMEM_SIZE: return block->shared_bytes;
+  case PTX_SPECIAL_TOTAL_SMEM_SIZE: return block->view.shared_bytes;
   case PTX_SPECIAL_ENVREG1: return block->run->grid_workspace >> 32;
   case PTX_SPECIAL_ENVREG2: return (uint32_t)block->run->grid_workspace;
   case PTX_SPECIAL_CLOCK_HI:
@@ -63,7 +63,7 @@ static uint32_t lane_special(const Warp *warp, PtxSpecial special, unsigned lane
 void sim_ptx_read_special(Warp *warp, const Op *op) {
   PtxSpecial special = op->immediate;
   bool is_index = special <= PTX_SPECIAL_TID_Z;
-  if (is_index && !(op->rows[0] & ROW_WIDE))
+  if (is_index && !(op->rows[0] & ROW_WIDE) && warp->lanes == warp->frame->lanes)
     memcpy(row_in(warp->frame, op->rows[0]), warp->thread_index[special], ROW_BYTES);
   else if (is_index || special == PTX_SPECIAL_LANEID ||
            (special >= PTX_SPECIAL_LANEMASK_EQ && special <= PTX_SPECIAL_LANEMASK_GT))
@@ -71,7 +71,7 @@ void sim_ptx_read_special(Warp *warp, const Op *op) {
       lane_write(warp->frame, op->rows[0], lane, lane_special(warp, special, lane));
     }
   else
-    fill(warp, op->rows[0], uniform_special(warp, special));
+    sim_ptx_broadcast(warp, op->rows[0], uniform_special(warp, special));
 }
 
 static uint64_t pack(const Op *op, const uint64_t *sources) {
@@ -114,6 +114,11 @@ static void decode_mov(Decoder *decoder) {
   if (instruction->vector == 1 &&
       (to->kind == PTX_OPERAND_VECTOR || from->kind == PTX_OPERAND_VECTOR)) {
     decode_regrouping(decoder, type, from->kind == PTX_OPERAND_VECTOR);
+    return;
+  }
+  if (from->kind == PTX_OPERAND_SPECIAL) {
+    EMIT(decoder, ((Op){OP_ACTION, .action = sim_ptx_read_special, .immediate = from->index}),
+         sim_ptx_result(decoder, to, type));
     return;
   }
   Row values[8];

@@ -53,12 +53,19 @@ void sim_ptx_emit(Decoder *decoder, Op op, const Row *rows, uint32_t row_count) 
   Row *copy = ARENA_ARRAY(decoder->arena, Row, MAX_OF(row_count, 4)); // a kernel is given four
   op.rows = memcpy(copy, rows, row_count * sizeof *rows);
   op.source = decoder->instruction;
+  if (op.kind == OP_ROWS) {
+    op.fleeting = rows[0] >= decoder->first_fleeting;
+    op.result_offset = rows[0] & ~(Row)ROW_FLAGS;
+    for (unsigned i = 0; i < 3; i++) {
+      op.offsets[i] = rows[1 + i] & ~(Row)ROW_FLAGS;
+      op.in_frame[i] = rows[1 + i] & ROW_IN_FRAME ? -1 : 0;
+    }
+  }
   VEC_PUSH(decoder->arena, decoder->ops, op);
 }
 
 void sim_ptx_emit_rows(Decoder *decoder, const char *mnemonic, Row d, Row a, Row b) {
-  Op op = {OP_ROWS, .kernel = sim_ptx_find_row_kernel(decoder->module, mnemonic)};
-  EMIT(decoder, op, d, a, b ? b : a, a);
+  EMIT(decoder, sim_ptx_row_operation(decoder->module, mnemonic), d, a, b ? b : a, a);
 }
 
 void sim_ptx_emit_move(Decoder *decoder, Row to, Row from) {

@@ -95,10 +95,11 @@ void sim_ptx_place_registers(Decoder *decoder, Arena *scratch, const CodeOrder *
 
   for (uint32_t i = 0; i < source->registers.count; i++)
     if (placer.lifetimes[i].lasting) claim(&placer, i);
+  decoder->carry = sim_ptx_temporary(decoder, false);
+  decoder->first_fleeting = decoder->next_temporary;
   for (uint32_t i = 0; i < source->instructions.count; i++) {
     placer.instruction = i;
     visit_all(&placer, &source->instructions.items[i], claim);
     visit_all(&placer, &source->instructions.items[i], release);
   }
-  decoder->carry = sim_ptx_temporary(decoder, false);
 }

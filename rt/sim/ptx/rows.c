@@ -9,12 +9,13 @@ static const RowKernelEntry *search(const RowKernelEntry *entry, const char *mne
   return entry;
 }
 
-RowKernel *sim_ptx_find_row_kernel(SimModule *module, const char *mnemonic) {
+Op sim_ptx_row_operation(SimModule *module, const char *mnemonic) {
   // The text is a literal or an atom's, so its address stands for it.
   const RowKernelEntry *entry = map_get_pointer(&module->row_kernels, (uintptr_t)mnemonic);
-  if (entry) return entry->kernel;
-  entry = search(sim_ptx_integer_rows, mnemonic);
-  if (!entry->kernel) entry = search(sim_ptx_float_rows, mnemonic);
-  map_put_pointer(&module->compilation.arena, &module->row_kernels, (uintptr_t)mnemonic, entry);
-  return entry->kernel;
+  if (!entry) {
+    entry = search(sim_ptx_integer_rows, mnemonic);
+    if (!entry->kernel) entry = search(sim_ptx_float_rows, mnemonic);
+    map_put_pointer(&module->compilation.arena, &module->row_kernels, (uintptr_t)mnemonic, entry);
+  }
+  return (Op){OP_ROWS, .few = entry->few, .kernel = entry->kernel};
 }

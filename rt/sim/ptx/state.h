@@ -1,27 +1,6 @@
 // A running block: its warps, their frames, and the groups into which a warp's lanes have diverged.
 #pragma once
-#include "rt/sim/machine.h"
 #include "rt/sim/ptx/code.h"
-#include "rt/sim/race.h"
-
-// Compiles a function a second time for AVX2 and FMA, to be chosen when the program starts.
-#if defined(__x86_64__) && defined(__GLIBC__)
-#define VECTORISED __attribute__((target_clones("arch=x86-64-v3", "default")))
-#else
-#define VECTORISED
-#endif
-
-// A loop over all lanes, whose rows are either the same or apart.
-#ifdef __clang__
-#define INDEPENDENT
-#else
-#define INDEPENDENT _Pragma("GCC ivdep") _Pragma("GCC unroll 4")
-#endif
-#define EVERY_LANE(lane) INDEPENDENT for (unsigned lane = 0; lane < LANES; lane++)
-
-#define EACH_LANE(lane, mask)                                                                      \
-  for (uint32_t lane##_rest = (mask), lane;                                                        \
-       lane##_rest && (lane = __builtin_ctz(lane##_rest), true); lane##_rest &= lane##_rest - 1)
 
 typedef struct Block Block;
 
@@ -101,7 +80,7 @@ typedef struct Run {
   uint64_t grid_number;
 } Run;
 
-enum { BARRIER_COUNT = 16, RECENT_REGIONS = 16 };
+enum { BARRIER_COUNT = 16 };
 
 struct Block {
   const Run *run;
@@ -109,39 +88,37 @@ struct Block {
   Warp *warps;
   uint32_t warp_count, live_warps;
   Barrier barriers[BARRIER_COUNT];
-  char *shared;
-  uint32_t shared_bytes;
-  SimRegion regions[RECENT_REGIONS];
-  uint32_t next_region;
   Frame **spare_frames; // by function index
-  SimStatistics statistics;
-  bool polled;      // in this turn
-  SimRaces *races;  // null unless checking
-  uint64_t changes; // when checking, how many writes have changed memory
+  uint64_t instructions;
+  bool polled; // in this turn
+  SimView view;
   SimFault *fault;
   jmp_buf escape;
 };
 
-static inline void *row_in(const Frame *frame, Row row) {
+INLINED void *row_in(const Frame *frame, Row row) {
   return (void *)((row & ~(Row)ROW_FLAGS) + ((uintptr_t)frame->registers & -(row & ROW_IN_FRAME)));
 }
 
-static inline uint64_t lane_read(const Frame *frame, Row row, unsigned lane) {
+INLINED void *result_in(Frame *frame, Row row) {
+  return frame->registers + (row & ~(Row)ROW_FLAGS);
+}
+
+INLINED uint64_t lane_read(const Frame *frame, Row row, unsigned lane) {
   const void *data = row_in(frame, row);
   return row & ROW_WIDE ? ((const uint64_t *)data)[lane] : ((const uint32_t *)data)[lane];
 }
 
-static inline void lane_write(Frame *frame, Row row, unsigned lane, uint64_t value) {
+INLINED void lane_write(Frame *frame, Row row, unsigned lane, uint64_t value) {
   if (row & ROW_WIDE)
     ((uint64_t *)row_in(frame, row))[lane] = value;
   else
     ((uint32_t *)row_in(frame, row))[lane] = (uint32_t)value;
 }
 
-static inline unsigned first_lane(uint32_t lanes) { return __builtin_ctz(lanes); }
-static inline uint64_t predicate(bool value) { return value ? UINT32_MAX : 0; }
+INLINED uint64_t predicate(bool value) { return value ? UINT32_MAX : 0; }
 
-static inline char *local_memory(const Warp *warp, unsigned lane) {
+INLINED char *local_memory(const Warp *warp, unsigned lane) {
   return warp->stack + (size_t)lane * warp->stack_stride;
 }
 
@@ -183,11 +160,7 @@ PtxSpace sim_ptx_classify(uint64_t address);
 // The host's address of one lane's access, once it has been checked.
 char *sim_ptx_reach(Warp *warp, unsigned lane, Access access);
 
-// The same for every running lane, with the address in `op->rows[0]`. Returns false, having done
-// nothing, unless all are plainly in order.
-bool sim_ptx_reach_all(Warp *warp, const Op *op, bool writing, char *pointers[LANES]);
-
-static inline uint64_t lane_address(const Warp *warp, Row row, int64_t offset, unsigned lane) {
+INLINED uint64_t lane_address(const Warp *warp, Row row, int64_t offset, unsigned lane) {
   uint64_t address = lane_read(warp->frame, row, lane) + offset;
   return row & ROW_WIDE ? address : (uint32_t)address;
 }

@@ -53,13 +53,21 @@ static bool pick(Warp *warp) {
   return true;
 }
 
-// Where the running group will have caught up with another.
-static uintptr_t meeting_point(const Warp *warp) {
-  uintptr_t nearest = UINTPTR_MAX;
-  for (const Group *group = warp->groups; group < warp->groups + warp->group_count; group++)
-    if (group->state == GROUP_READY && group->frame == warp->frame)
-      nearest = MIN_OF(nearest, (uintptr_t)group->op);
-  return nearest;
+// What the running group must know of the others in its frame.
+typedef struct Company {
+  uintptr_t meeting;  // where it will have caught up with one
+  uint32_t unsettled; // lanes that stand within a block, so that their fleeting results matter
+} Company;
+
+INLINED Company find_company(const Warp *warp) {
+  Company company = {UINTPTR_MAX, warp->frame->lanes & ~warp->lanes};
+  for (const Group *group = warp->groups; group < warp->groups + warp->group_count; group++) {
+    if (group->frame != warp->frame) continue;
+    if (group->state == GROUP_READY)
+      company.meeting = MIN_OF(company.meeting, (uintptr_t)group->op);
+    if (group->op->boundary) company.unsettled &= ~group->lanes;
+  }
+  return company;
 }
 
 // The running lanes have used up the turn. Those that have waited through two go first in the next.
@@ -75,65 +83,85 @@ static void end_turn(Warp *warp, const Op *op) {
     if (group->state == GROUP_READY && group->age <= 1) group->state = GROUP_YIELDED;
 }
 
-#define FOUR_BITS(n) 1U << (n), 2U << (n), 4U << (n), 8U << (n)
-static const uint32_t lane_bits[LANES] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),
-                                          FOUR_BITS(12), FOUR_BITS(16), FOUR_BITS(20),
-                                          FOUR_BITS(24), FOUR_BITS(28)};
-
-static inline uint32_t true_lanes(const uint32_t *row) {
-  uint32_t lanes = 0;
-  EVERY_LANE (lane) lanes |= row[lane] & lane_bits[lane];
-  return lanes;
+INLINED void call_kernel(const Op *op, const Frame *frame, void *result, uint32_t lanes) {
+#define SOURCE(i) (const void *)(op->offsets[i] + ((uintptr_t)frame->registers & op->in_frame[i]))
+  op->kernel(result, SOURCE(0), SOURCE(1), SOURCE(2), lanes);
 }
 
-#define BLEND(T, to, from, lanes)                                                                  \
-  EVERY_LANE (lane) {                                                                              \
-    T mask = -(T)((lane_bits[lane] & (lanes)) != 0);                                               \
-    ((T *)(to))[lane] ^= (((T *)(to))[lane] ^ ((const T *)(from))[lane]) & mask;                   \
-  }
+VECTORISED static void compute_and_blend(const Op *op, Frame *frame, uint32_t lanes) {
+  _Alignas(64) uint64_t spare[LANES];
+  call_kernel(op, frame, spare, ALL_LANES);
+  if (op->rows[0] & ROW_WIDE)
+    blend_wide_row(frame->registers + op->result_offset, spare, lanes);
+  else
+    blend_row(frame->registers + op->result_offset, spare, lanes);
+}
+
+// Runs row kernels and actions from `op` on, as far as the next other operation or the meeting.
+// Where the other lanes' results do not matter, all are computed in place.
+INLINED const Op *run_straight(Warp *warp, const Op *op, Company company) {
+  Frame *frame = warp->frame;
+  const uint32_t lanes = warp->lanes;
+  const unsigned active = lanes == ALL_LANES ? 0 : __builtin_popcount(lanes);
+  uint64_t issued = 0;
+  do {
+    issued += op->weight;
+    if (op->kind == OP_ACTION) {
+      warp->op = op;
+      op->action(warp, op);
+    } else if (active <= op->few) {
+      call_kernel(op, frame, frame->registers + op->result_offset, lanes);
+    } else if (lanes == frame->lanes || (op->fleeting && !company.unsettled)) {
+      call_kernel(op, frame, frame->registers + op->result_offset, ALL_LANES);
+    } else {
+      compute_and_blend(op, frame, lanes);
+    }
+  } while ((++op)->kind <= OP_ACTION && (uintptr_t)op < company.meeting);
+  warp->block->instructions += issued;
+  return op;
+}
+
+INLINED uint32_t taken_lanes(const Frame *frame, const Op *branch, uint32_t lanes) {
+  const uint32_t *row = row_in(frame, branch->rows[0]);
+  uint32_t holding = lanes & (lanes - 1) ? true_lanes(row) : row[first_lane(lanes)];
+  return (holding ^ all_or_none(branch->negated)) & lanes;
+}
 
 // Returns false if the turn is over.
 VECTORISED static bool run_group(Warp *warp) {
   const Op *op = warp->op;
   Frame *frame = warp->frame;
-  const uint32_t lanes = warp->lanes;
-  const bool alone = lanes == frame->lanes; // so the other lanes' registers do not matter
-  const uintptr_t meeting = meeting_point(warp);
-  _Alignas(64) uint64_t spare[LANES];
+  uint32_t lanes = warp->lanes;
+  Company company = find_company(warp);
   uint64_t issued = 0;
   bool running = true, patient = true;
 
-  while (running && (uintptr_t)op < meeting) {
+  while (running && (uintptr_t)op < company.meeting) {
+    if (op->kind <= OP_ACTION) {
+      op = run_straight(warp, op, company);
+      continue;
+    }
     issued += op->weight;
-    const Row *rows = op->rows;
-    if (op->kind == OP_ROWS) {
-      void *result = row_in(frame, rows[0]);
-      op->kernel(alone ? result : spare, row_in(frame, rows[1]), row_in(frame, rows[2]),
-                 row_in(frame, rows[3]));
-      if (!alone && rows[0] & ROW_WIDE) {
-        BLEND(uint64_t, result, spare, lanes)
-      } else if (!alone) {
-        BLEND(uint32_t, result, spare, lanes)
-      }
-      op++;
-    } else if (op->kind == OP_ACTION && op->stores && !warp->has_waited) {
+    if (op->kind == OP_STORE && !warp->has_waited) {
       // On hardware a block's warps start together, and all make their first loads before a store
       // lands. Programs whose warps repeat one another's `x[i] += ...` depend on that.
       warp->has_waited = true;
       issued -= op->weight;
       running = patient = false;
-    } else if (op->kind == OP_ACTION) {
+    } else if (op->kind == OP_STORE) {
       warp->op = op;
       op->action(warp, op);
       op++;
     } else if (op->kind == OP_BRANCH) {
-      uint32_t taken = (true_lanes(row_in(frame, rows[0])) ^ -(uint32_t)op->negated) & lanes;
-      running = !taken || taken == lanes;
-      if (!running) {
-        sim_ptx_park(warp, op + op->immediate, frame, taken, GROUP_READY);
-        sim_ptx_park(warp, op + 1, frame, lanes ^ taken, GROUP_READY);
+      uint32_t taken = taken_lanes(frame, op, lanes);
+      const Op *target = op + op->immediate;
+      if (taken && taken != lanes) {
+        sim_ptx_park(warp, target, frame, taken, GROUP_READY);
+        warp->lanes = lanes ^= taken;
+        company.meeting = MIN_OF(company.meeting, (uintptr_t)target);
+        if (!target->boundary) company.unsettled |= taken;
       }
-      op += taken ? op->immediate : 1;
+      op = taken == lanes ? target : op + 1;
     } else if (op->kind == OP_JUMP) {
       op += op->immediate;
     } else if (op->kind == OP_LATCH) {
@@ -151,8 +179,7 @@ VECTORISED static bool run_group(Warp *warp) {
 
   if (running) sim_ptx_park(warp, op, frame, lanes, GROUP_READY);
   if (!patient) end_turn(warp, op);
-  warp->block->statistics.instructions += issued;
-  warp->block->statistics.thread_instructions += issued * __builtin_popcount(lanes);
+  warp->block->instructions += issued;
   return patient;
 }
 

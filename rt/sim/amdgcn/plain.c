@@ -1,0 +1,194 @@
+// The usual vector instructions: on whole registers, with no modifiers but neg and abs, and
+// rounding to nearest. They read registers and constants where they lie, and mostly write in place.
+#include "rt/sim/amdgcn/wave.h"
+
+INLINED const Row *source_in_place(const Step *step, unsigned index, const Row *rows) {
+  return (const Row *)(step->offsets[index] + ((uintptr_t)rows & step->in_wave[index]));
+}
+
+INLINED void flush(uint32_t *to, const uint32_t *from) {
+  EVERY_LANE (i) to[i] = sim_f32_bits(sim_flush_f32(sim_f32(from[i])));
+}
+
+// Spreads a scalar over the lanes, and applies neg and abs to the word that has the sign.
+INLINED const Row *stage_source(const Wave *wave, const Step *step, unsigned index, const Row *rows,
+                                Row *stage) {
+  const Source *source = &step->sources[index];
+  if (!(step->staged >> index & 1)) return source_in_place(step, index, rows);
+  uint32_t kept = ~((uint32_t)(step->inst.abs >> index) << 31);
+  uint32_t flipped = (uint32_t)(step->inst.neg >> index) << 31;
+  bool is_pair = source->dwords > 1;
+  if (source->is_vector) {
+    rows += source->index;
+    if (is_pair) copy_row(stage[0], rows[0]);
+    EVERY_LANE (i) stage[is_pair][i] = (rows[is_pair][i] & kept) ^ flipped;
+  } else {
+    uint64_t value = wave_scalar(wave, source);
+    if (is_pair) fill_row(stage[0], (uint32_t)value);
+    fill_row(stage[is_pair], ((uint32_t)(value >> 32 * is_pair) & kept) ^ flipped);
+  }
+  return stage;
+}
+
+VECTORISED static uint32_t compute_and_blend(const Step *step, Row *d, const Row *const in[3],
+                                             uint32_t extra, uint32_t active) {
+  _Alignas(32) Row spare[2];
+  uint32_t mask = step->lanes(spare, in[0], in[1], in[2], extra, ALL_LANES);
+  if (!d) return mask;
+  blend_row(d[0], spare[0], active);
+  if (step->result_dwords > 1) blend_row(d[1], spare[1], active);
+  return mask;
+}
+
+// `d` is null for a comparison.
+INLINED uint32_t compute(const Step *step, Row *d, const Row *a, const Row *b, const Row *c,
+                         uint32_t extra, uint32_t active) {
+  if (active == ALL_LANES || __builtin_popcount(active) <= step->few)
+    return step->lanes(d, a, b, c, extra, active);
+  return compute_and_blend(step, d, (const Row *[]){a, b, c}, extra, active);
+}
+
+INLINED Row *result_rows(const Step *step, Row *rows) {
+  return amd_is_vector_register(step->inst.dst[0]) ? rows + (step->inst.dst[0] - AMD_V0) : NULL;
+}
+
+// For a kernel that flushes single precision.
+VECTORISED static uint32_t compute_flushed(const Step *step, Row *d, const Row *in[3],
+                                           uint32_t extra, uint32_t active) {
+  const AmdOpInfo *info = &amd_ops[step->inst.op];
+  _Alignas(32) Row flushed[3], result;
+  for (unsigned i = 0; i < 3; i++)
+    if (info->src[i] == AMD_F32) flush(flushed[i], *in[i]), in[i] = &flushed[i];
+  if (info->dst != AMD_F32) return compute(step, d, in[0], in[1], in[2], extra, active);
+  uint32_t mask =
+      step->lanes(&result, in[0], in[1], in[2], extra, step->few == LANES ? active : ALL_LANES);
+  flush(result, result);
+  blend_row(d, result, active);
+  return mask;
+}
+
+VECTORISED static const Step *run_staged(Wave *wave, const Step *step) {
+  if (wave->mode & step->mode_bits & MODE_ROUNDING) return amdsim_run_general(wave, step);
+  bool flushes = step->mode_bits && !(wave->mode & MODE_DENORMALS_32);
+  _Alignas(32) Row stages[3][2];
+  uint64_t extra = wave_scalar(wave, &step->extra), mask = 0;
+  for (unsigned half = 0; half < wave->halves; half++, extra >>= LANES) {
+    uint32_t active = wave->s[AMD_EXEC + half];
+    if (!active) continue;
+    Row *rows = wave->v[half], *d = result_rows(step, rows);
+    const Row *a = stage_source(wave, step, 0, rows, stages[0]);
+    const Row *b = stage_source(wave, step, 1, rows, stages[1]);
+    const Row *c = stage_source(wave, step, 2, rows, stages[2]);
+    active &= flushes ? compute_flushed(step, d, (const Row *[]){a, b, c}, extra, active)
+                      : compute(step, d, a, b, c, extra, active);
+    mask |= (uint64_t)active << LANES * half;
+  }
+  if (step->mask_result != AMD_OFF) wave_set_scalar(wave, step->mask_result, wave->halves, mask);
+  return step;
+}
+
+INLINED uint32_t compute_in_place(Wave *wave, const Step *step, unsigned half, bool with_masks) {
+  uint32_t active = wave->s[AMD_EXEC + half];
+  if (!active) return 0;
+  Row *rows = wave->v[half];
+  uint32_t extra = !with_masks ? 0 : wave_scalar(wave, &step->extra) >> LANES * half;
+  return active &
+         compute(step, with_masks ? result_rows(step, rows) : rows + (step->inst.dst[0] - AMD_V0),
+                 source_in_place(step, 0, rows), source_in_place(step, 1, rows),
+                 source_in_place(step, 2, rows), extra, active);
+}
+
+INLINED const Step *run_in_place(Wave *wave, const Step *step, unsigned halves, bool with_masks) {
+  if ((wave->mode ^ DEFAULT_MODE) & step->mode_bits) return run_staged(wave, step);
+  uint64_t mask = compute_in_place(wave, step, 0, with_masks);
+  if (halves == 2) mask |= (uint64_t)compute_in_place(wave, step, 1, with_masks) << LANES;
+  if (with_masks && step->mask_result != AMD_OFF)
+    wave_set_scalar(wave, step->mask_result, halves, mask);
+  return step;
+}
+
+#define DEFINE_IN_PLACE(name, halves, with_masks)                                                  \
+  VECTORISED static const Step *name(Wave *wave, const Step *step) {                               \
+    return run_in_place(wave, step, halves, with_masks);                                           \
+  }
+DEFINE_IN_PLACE(run_32, 1, false)
+DEFINE_IN_PLACE(run_64, 2, false)
+DEFINE_IN_PLACE(run_32_with_masks, 1, true)
+DEFINE_IN_PLACE(run_64_with_masks, 2, true)
+
+// CDNA's pairs of floats.
+VECTORISED static const Step *run_packed(Wave *wave, const Step *step) {
+  if (wave->mode != DEFAULT_MODE) return amdsim_run_general(wave, step);
+  _Alignas(32) Row stages[3][2], d[2];
+  for (unsigned half = 0; half < wave->halves; half++) {
+    uint32_t active = wave->s[AMD_EXEC + half];
+    if (!active) continue;
+    const Row *low[3], *high[3];
+    for (unsigned i = 0; i < 3; i++) {
+      const Row *rows = stage_source(wave, step, i, wave->v[half], stages[i]);
+      low[i] = rows + (step->inst.op_sel >> i & 1);
+      high[i] = rows + (step->inst.op_sel_hi >> i & 1);
+    }
+    Row *to = result_rows(step, wave->v[half]);
+    if (active == ALL_LANES && to != high[0] && to != high[1] && to != high[2]) {
+      step->lanes(to, low[0], low[1], low[2], 0, ALL_LANES);
+      step->lanes(to + 1, high[0], high[1], high[2], 0, ALL_LANES);
+      continue;
+    }
+    step->lanes(d, low[0], low[1], low[2], 0, ALL_LANES);
+    step->lanes(d + 1, high[0], high[1], high[2], 0, ALL_LANES);
+    blend_row(to, d, active), blend_row(to + 1, d + 1, active);
+  }
+  return step;
+}
+
+static bool is_float(AmdType type) { return type == AMD_F32 || type == AMD_F64; }
+
+static bool suits(const Step *step) {
+  const AmdInst *inst = &step->inst;
+  const AmdOpInfo *info = &amd_ops[inst->op];
+  if (step->with_next || (inst->form != AMD_PLAIN && inst->form < AMD_DUAL_FIRST) || inst->omod ||
+      inst->clamp || inst->neg_hi || info->flags & AMD_MIXED || inst->op == AMD_V_PK_MOV_B32)
+    return false;
+  // v_cmpx writes two masks on CDNA.
+  if (info->flags & AMD_WRITES_EXEC && step->mask_result != AMD_EXEC) return false;
+  for (unsigned i = 0; i < 3; i++)
+    if (amd_is_half(info->src[i]) || ((inst->neg | inst->abs) >> i & 1 && !is_float(info->src[i])))
+      return false;
+  return !amd_is_half(info->dst) && info->dst != AMD_B16X2 && info->dst != AMD_F16X2;
+}
+
+static void plan_source(SimModule *module, Step *step, unsigned index) {
+  const Source *source = &step->sources[index];
+  AmdType type = amd_ops[step->inst.op].src[index];
+  step->in_wave[index] = -1;
+  if (!type || type == AMD_MASK) return;
+  if ((step->inst.neg | step->inst.abs) >> index & 1 ||
+      !(source->is_vector || source->is_constant)) {
+    step->staged |= 1 << index;
+  } else if (source->is_vector) {
+    step->offsets[index] = source->index * sizeof(Row);
+  } else {
+    Row rows[2];
+    fill_row(rows[0], (uint32_t)source->constant);
+    fill_row(rows[1], (uint32_t)(source->constant >> 32));
+    step->offsets[index] = (uintptr_t)amdsim_keep(module, rows);
+    step->in_wave[index] = 0;
+  }
+}
+
+void amdsim_plan_plain(SimModule *module, Step *step) {
+  if (!suits(step)) return;
+  const AmdOpInfo *info = &amd_ops[step->inst.op];
+  for (unsigned i = 0; i < 3; i++) plan_source(module, step, i);
+  if ((is_float(info->dst) || is_float(info->src[0]) || info->dst == AMD_F32X2) &&
+      !moves_bits(step->inst.op))
+    step->mode_bits = MODE_ROUNDING | MODE_DENORMALS_32;
+  bool with_masks =
+      step->mask_result != AMD_OFF || !step->extra.is_constant || step->extra.constant;
+  static StepFunction *const in_place[2][2] = {{run_32, run_32_with_masks},
+                                               {run_64, run_64_with_masks}};
+  step->run = info->dst == AMD_F32X2 ? run_packed
+              : step->staged         ? run_staged
+                                     : in_place[amd_is_cdna(module->image.chip)][with_masks];
+}
