@@ -72,7 +72,7 @@ bool opt_find_induction(const IrFunction *fn, const OptLoop *loop, IrRef phi, Op
   return ir_arg(fn, sum, side) == phi && opt_is_invariant(fn, loop, found->step);
 }
 
-bool opt_find_counter(const IrFunction *fn, const OptLoop *loop, OptCounter *found) {
+bool opt_find_tested_induction(const IrFunction *fn, const OptLoop *loop, OptCounter *found) {
   int exit_side = opt_exit_side(fn, loop, loop->latch);
   if (exit_side < 0) return false;
   const IrInst *test = ir_arg_inst(fn, ir_terminator(fn, loop->latch), 0);
@@ -89,11 +89,18 @@ bool opt_find_counter(const IrFunction *fn, const OptLoop *loop, OptCounter *fou
   if ((sum->op != IR_ADD && sum->op != IR_PTRADD) || ir_bits(sum->type) < 32 ||
       !opt_is_invariant(fn, loop, found->bound) ||
       !opt_find_induction(fn, loop, ir_arg(fn, sum, 0), &found->induction) ||
-      found->induction.next != next || !opt_is_const(fn, found->induction.step))
+      found->induction.next != next)
     return false;
-  found->step = ir_signed_value(ir_inst(fn, found->induction.step));
+  found->step = 0;
   found->test = side ? ir_swap_test(test->mode) : test->mode;
   if (!exit_side) found->test = ir_invert_test(IR_ICMP, found->test);
+  return true;
+}
+
+bool opt_find_counter(const IrFunction *fn, const OptLoop *loop, OptCounter *found) {
+  if (!opt_find_tested_induction(fn, loop, found) || !opt_is_const(fn, found->induction.step))
+    return false;
+  found->step = ir_signed_value(ir_inst(fn, found->induction.step));
   if (found->extension == IR_ZEXT && found->step < 0) return false;
   return found->step && found->step > -(1 << 24) && found->step < 1 << 24 &&
          found->test & (found->step > 0 ? IR_IF_LESS : IR_IF_GREATER);

@@ -39,8 +39,10 @@ typedef struct OptCounter {
   IrOp extension; // applied to `next` before the test; IR_NOP if none
 } OptCounter;
 
-// For an integer or pointer with a constant step that the latch compares with something invariant,
-// and that moves towards it.
+// For an integer or pointer that the latch compares with something invariant. `step` is left 0.
+bool opt_find_tested_induction(const IrFunction *fn, const OptLoop *loop, OptCounter *found);
+
+// For one of those that moves towards its bound by a constant step.
 bool opt_find_counter(const IrFunction *fn, const OptLoop *loop, OptCounter *found);
 
 // What some blocks hold.

@@ -2,6 +2,7 @@ library_sources += files(
   'address.c',
   'alias.c',
   'booleans.c',
+  'bytes.c',
   'compact.c',
   'conditions.c',
   'context.c',

@@ -8,6 +8,7 @@
 // That needs no division and no count of turns, and holds whether or not the counter may wrap.
 #include <stdlib.h>
 
+#include "opt/alias.h"
 #include "opt/copy.h"
 #include "opt/trips.h"
 
@@ -40,11 +41,39 @@ static bool has_one_exit(const IrFunction *fn, const OptLoop *loop) {
   return true;
 }
 
+// Whether several turns' loads from global memory could be under way at once.
+static bool can_overlap_loads(const IrFunction *fn, const OptLoop *loop) {
+  bool loads = false, stores = false;
+  for (IrBlockId block = loop->header; block < loop->end; block++)
+    IR_EACH_INST (ref, fn, block) {
+      const IrInst *inst = ir_inst(fn, ref);
+      if (!opt_is_access(inst) || ir_arg_inst(fn, inst, 0)->type != IR_GLOBAL_PTR) continue;
+      if (opt_is_constant_load(fn, inst)) return true;
+      *(inst->op == IR_LOAD ? &loads : &stores) = true;
+    }
+  return loads && !stores;
+}
+
+// As in a grid-stride loop. It often takes one turn, so it is unrolled only to hide memory's latency.
+static bool plan_variable_step(const IrFunction *fn, const IrLoop *shaped, Plan *plan) {
+  const OptCounter *counter = &plan->counter;
+  if (!opt_find_tested_induction(fn, &plan->loop, &plan->counter)) return false;
+  const IrInst *next = ir_inst(fn, counter->induction.next);
+  OptContents contents = opt_contents(fn, shaped->header, shaped->end);
+  plan->factor = choose_factor(fn, shaped, contents, 0);
+  plan->leaves_no_rest = false;
+  return next->type == IR_I32 && next->flags & IR_NSW && !counter->extension &&
+         (counter->test & ~IR_IF_EQUAL) == IR_IF_LESS && plan->factor > 1 &&
+         !opt_is_const(fn, counter->induction.step) && !(contents.traits & IR_TRAIT_CONVERGENT) &&
+         (ir_block(fn, shaped->header)->unroll || can_overlap_loads(fn, &plan->loop));
+}
+
 static bool plan_loop(OptFacts *facts, const IrLoop *shaped, Plan *plan) {
   const IrFunction *fn = facts->fn;
   plan->loop = opt_loop(fn, shaped);
-  if (!opt_find_counter(fn, &plan->loop, &plan->counter)) return false;
   if (!ir_block(fn, shaped->header)->unroll && !has_one_exit(fn, &plan->loop)) return false;
+  if (!opt_find_counter(fn, &plan->loop, &plan->counter))
+    return plan_variable_step(fn, shaped, plan);
   OptTripRange range = opt_trip_range(facts, &plan->counter);
   uint64_t exact_trips = range.least == range.most ? range.most : 0;
   OptContents contents = opt_contents(fn, shaped->header, shaped->end);
@@ -88,15 +117,27 @@ static IrRef build_limit(IrBuilder *b, const Plan *plan, uint8_t test) {
   return ir_binary_imm(b, IR_ADD, bound, (uint64_t)-margin);
 }
 
+// Returns the limit. It is exact if `*is_sound`: the bound is not negative, nor the step, nor huge.
+static IrRef build_variable_limit(IrBuilder *b, const Plan *plan, IrRef *is_sound) {
+  IrRef step = plan->counter.induction.step, bound = plan->counter.bound;
+  *is_sound = ir_binary(
+      b, IR_AND, ir_compare(b, IR_ULT, step, ir_const(b->fn, IR_I32, INT32_MAX / plan->factor)),
+      ir_compare(b, IR_SGE, bound, ir_const(b->fn, IR_I32, 0)));
+  return ir_binary(b, IR_ADD, ir_binary_imm(b, IR_MUL, step, 1 - (uint64_t)plan->factor), bound);
+}
+
 static void unroll(OptCopier *copier, const Plan *plan) {
   IrFunction *fn = copier->opt->fn;
   const OptLoop *loop = &plan->loop;
   const OptInduction *induction = &plan->counter.induction;
   unsigned stays = !opt_exit_side(fn, loop, loop->latch);
-  uint8_t test = strict_test(fn, &plan->counter);
+  uint8_t test = plan->counter.step ? strict_test(fn, &plan->counter) : plan->counter.test;
   IrBuilder b = ir_builder_before(fn, ir_block(fn, loop->preheader)->last);
-  IrRef limit = build_limit(&b, plan, test),
-        enough = is_short_of(&b, plan, test, induction->start, limit);
+  IrRef is_sound = 0;
+  IrRef limit =
+      plan->counter.step ? build_limit(&b, plan, test) : build_variable_limit(&b, plan, &is_sound);
+  IrRef enough = is_short_of(&b, plan, test, induction->start, limit);
+  if (is_sound) enough = ir_binary(&b, IR_AND, enough, is_sound);
 
   VEC(IrRef) phis = {0};
   IrBlockId header = 0, latch = opt_add_way_in(fn, loop->preheader, enough);

@@ -16,9 +16,10 @@ static bool (*const pass_functions[OPT_PASS_COUNT])(Opt *) = {
 #undef PASS
 };
 
-static const OptTuning ptx_tuning = {0};
+static const OptTuning ptx_tuning = {.permute_cost = 1, .has_wide_multiply_add = true};
 static const OptTuning amd_tuning = {
-    .alignments.enough = {[IR_GLOBAL_PTR] = 4, [IR_CONST_PTR] = 4, [IR_PARAM_PTR] = 4}};
+    .alignments.enough = {[IR_GLOBAL_PTR] = 4, [IR_CONST_PTR] = 4, [IR_PARAM_PTR] = 4},
+ .permute_cost = 2};
 
 typedef struct Pipeline {
   Opt opt;
@@ -152,6 +153,7 @@ static void optimize(Pipeline *p) {
   run(p, OPT_CONTRACT);
   run(p, OPT_SHARE);
   clean_up(p);
+  if (run(p, OPT_BYTES)) run(p, OPT_DEAD);
   run(p, OPT_SINK);
   run(p, OPT_GRAPH);
 }

@@ -47,9 +47,13 @@ static bool split_form(Reducer *r, const OptForm *form, IrType type, OptForm *st
   return step->count;
 }
 
-// In 32 bits, a base plus a scaled counter is one multiply-add, which costs no more than a step.
-static bool pays(const OptForm *step, IrType type) {
-  return type == IR_I64 || step->count > 1 || step->terms[0].factors[1];
+// A base plus a scaled counter may be one multiply-add, which costs no more than a step. A constant
+// step is still better in 64 bits, since unrolling turns most of them into offsets.
+static bool pays(const Reducer *r, const OptForm *form, const OptForm *step, IrType type) {
+  if (step->count > 1 || step->terms[0].factors[1]) return true;
+  bool is_grid_stride = form->count == 1 && !form->terms[0].factors[1] &&
+                        !opt_is_const(r->fn, opt_factor_value(step->terms[0].factors[0]));
+  return type == IR_I64 && !(is_grid_stride && r->opt->tuning->has_wide_multiply_add);
 }
 
 static IrRef make_pointer(Reducer *r, const OptForm *form) {
@@ -57,7 +61,7 @@ static IrRef make_pointer(Reducer *r, const OptForm *form) {
   IrType pointer_type = ir_type_of(fn, form->base), type = ir_offset_type(pointer_type);
   OptForm start = {0}, step = {0};
   if (r->pointer_count == MAX_POINTERS || !split_form(r, form, type, &start, &step) ||
-      !pays(&step, type))
+      !pays(r, form, &step, type))
     return NOT_REDUCED;
   r->pointer_count++;
 

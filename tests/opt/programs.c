@@ -111,6 +111,18 @@ static IrRef value_of_type(Writer *w, IrType type) {
   return ir_build(&w->b, (IrOperation){IR_BUILD}, type, ir_lanes(type), lanes);
 }
 
+// Whole bytes of words, moved about and put together.
+static IrRef moved_bytes(Writer *w, unsigned depth) {
+  if (depth && below(w, 4)) {
+    IrRef left = moved_bytes(w, depth - 1);
+    return ir_binary(&w->b, IR_OR, left, moved_bytes(w, depth - 1));
+  }
+  IrRef word = load_scalar(w);
+  if (below(w, 2)) word = ir_binary_imm(&w->b, IR_LSHR, word, 8 * (uint64_t)below(w, 4));
+  word = ir_binary_imm(&w->b, IR_AND, word, (below(w, 4) ? 0xffULL : 0xffff) << 8 * below(w, 2));
+  return ir_binary_imm(&w->b, IR_SHL, word, 8 * (uint64_t)below(w, 4));
+}
+
 static IrRef condition(Writer *w, unsigned depth);
 
 // `test ? then() : otherwise`, by branches.
@@ -146,6 +158,7 @@ static IrRef scalar_address(Writer *w, unsigned depth) {
 }
 
 static IrRef expression(Writer *w, unsigned depth) {
+  if (depth && !below(w, 24)) return moved_bytes(w, 2);
   static const IrOp ops[] = {IR_ADD, IR_ADD, IR_SUB,  IR_MUL, IR_AND,
                              IR_OR,  IR_XOR, IR_SMIN, IR_UMAX};
   unsigned kind = below(w, depth ? 16 : 4);
@@ -195,7 +208,9 @@ static void write_loop(Writer *w, unsigned depth) {
   bool down = !below(w, 4), until_equal = !below(w, 8);
   IrRef low = until_equal || below(w, 2) ? number(w, 0) : small_value(w), high = small_value(w);
   uint8_t test = until_equal ? IR_NE : down ? IR_SLE : RANDOM_ITEM(w->random, upward_tests);
-  uint64_t step = until_equal || below(w, 2) ? 1 : 1 + below(w, 3);
+  uint64_t size = until_equal || below(w, 2) ? 1 : 1 + below(w, 3);
+  IrRef step = number(w, down ? -size : size);
+  if (!until_equal && !down && !below(w, 4)) step = exact(w, IR_ADD, small_value(w), step);
   IrRef counter = local(w, 4, 4);
   ir_store(&w->b, counter, down ? high : low, 4);
   IrBlockId header = ir_block_new(fn), body = ir_block_new(fn);
@@ -220,7 +235,7 @@ static void write_loop(Writer *w, unsigned depth) {
   ir_jump(&w->b, latch);
   w->b.block = latch;
   count = ir_load(&w->b, IR_I32, counter, 4);
-  ir_store(&w->b, counter, exact(w, IR_ADD, count, number(w, down ? -step : step)), 4);
+  ir_store(&w->b, counter, exact(w, IR_ADD, count, step), 4);
   ir_jump(&w->b, header);
   w->b.block = exit;
   if (!below(w, 4)) ir_store(&w->b, scalar_address(w, 0), ir_load(&w->b, IR_I32, counter, 4), 4);
