@@ -13,6 +13,15 @@ static IrRef to_single(Legalizer *legalizer, IrRef value) {
   IrType type = ir_type_of(b->fn, value);
   if (type == IR_F32) return value;
   if (type == IR_F16) return ir_unary(b, IR_FCVT, IR_F32, value);
+  // Half of a word needs no unpacking.
+  const IrInst *lane = ir_inst(b->fn, value);
+  if (lane->op == IR_BITCAST) lane = ir_arg_inst(b->fn, lane, 0);
+  if (lane->op == IR_EXTRACT && ir_bits(ir_arg_inst(b->fn, lane, 0)->type) == 32) {
+    IrRef word = ir_bitcast(b, lane->args[0], IR_I32);
+    word = lane->imm ? ir_binary_imm(b, IR_AND, word, 0xffff0000) : ir_binary_imm(b, IR_SHL, word, 16);
+    return ir_bitcast(b, word, IR_F32);
+  }
+  if (legalizer->architecture >= 900) return ir_unary(b, IR_FCVT, IR_F32, value);
   IrRef halves = IR_BUILD_OP(b, (IrOperation){IR_BUILD}, ir_vector(IR_BF16, 2),
                              ir_const(b->fn, IR_BF16, 0), value);
   return ir_bitcast(b, halves, IR_F32);

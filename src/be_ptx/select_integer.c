@@ -118,6 +118,16 @@ static bool select_field(PtxSelector *s) {
   return true;
 }
 
+// ptxas joins a shift to an addition, but not to an `or`.
+static bool is_wide_rotation(PtxSelector *s) {
+  const IrInst *left = ir_arg_inst(s->fn, s->inst, 0), *right = ir_arg_inst(s->fn, s->inst, 1);
+  if (s->inst->type != IR_I64 || MIN_OF(left->op, right->op) != IR_SHL ||
+      MAX_OF(left->op, right->op) != IR_LSHR)
+    return false;
+  const IrInst *up = ir_arg_inst(s->fn, left, 1), *down = ir_arg_inst(s->fn, right, 1);
+  return up->op == IR_CONST && down->op == IR_CONST && up->imm + down->imm == 64;
+}
+
 static void select_logic(PtxSelector *s, const char *name) {
   const IrInst *inst = s->inst, *right = ir_arg_inst(s->fn, inst, 1);
   if (inst->op == IR_XOR && right->op == IR_CONST && right->imm == low_bits(ir_bits(inst->type))) {
@@ -187,7 +197,12 @@ void ptx_select_integer(PtxSelector *s) {
   case IR_MUL:
   case IR_SHL: select_multiply(s); break;
   case IR_AND: select_logic(s, "and"); break;
-  case IR_OR: select_logic(s, "or"); break;
+  case IR_OR:
+    if (is_wide_rotation(s))
+      select_plain(s, "add", 's');
+    else
+      select_logic(s, "or");
+    break;
   case IR_XOR: select_logic(s, "xor"); break;
   case IR_ABS:
     ptx_emit(s, "abs.$s $D, $p", ptx_int_suffix('s', inst->type), ptx_whole(s, first, true));

@@ -71,6 +71,18 @@ bool opt_has_locals(const IrFunction *fn) {
   return false;
 }
 
+static bool is_uniform(const IrFunction *fn, IrRef value, unsigned depth) {
+  const IrInst *inst = ir_inst(fn, value);
+  if (ir_op_has(inst->op, IR_TRAIT_FLOATING)) return inst->op != IR_PARAM || fn->is_kernel;
+  if (inst->op == IR_SPECIAL) return inst->mode >= IR_BLOCK_X && inst->mode <= IR_GRID_SIZE_Z;
+  if (depth > 5 || (!ir_op_has(inst->op, IR_TRAIT_PURE) && inst->op != IR_LOAD)) return false;
+  for (uint32_t i = 0; i < inst->arg_count; i++)
+    if (!is_uniform(fn, ir_arg(fn, inst, i), depth + 1)) return false;
+  return true;
+}
+
+bool opt_is_uniform(const IrFunction *fn, IrRef value) { return is_uniform(fn, value, 0); }
+
 uint32_t opt_hash(const IrInst *inst) {
   uint64_t hash = inst->op | inst->mode << 8 | (uint64_t)inst->type << 16 | inst->imm << 32;
   // A sum does not depend on the order of operands that commute.

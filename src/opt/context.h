@@ -79,6 +79,9 @@ static inline bool opt_settle(Opt *opt, IrRef ref, uint32_t hash) {
 
 bool opt_has_locals(const IrFunction *fn);
 
+// Whether a value seems to be the same for a whole block of threads. A guess, for judging costs.
+bool opt_is_uniform(const IrFunction *fn, IrRef value);
+
 // The pointer under any casts and constant offsets, which are added to `*offset`.
 IrRef opt_strip_offsets(const IrFunction *fn, IrRef pointer, int64_t *offset);
 

@@ -28,6 +28,18 @@ static IrRef fold_build(OptSimplifier *s, const IrInst *inst) {
   return make_unary(s, IR_BITCAST, inst->type, source);
 }
 
+// Classes hold 16-bit floats as integers. Paired as floats, two conversions may be one instruction.
+static IrRef pair_as_floats(OptSimplifier *s, const IrInst *inst) {
+  if (inst->type != ir_vector(IR_I16, 2)) return 0;
+  const IrInst *low = ir_arg_inst(s->fn, inst, 0), *high = ir_arg_inst(s->fn, inst, 1);
+  if (low->op != IR_BITCAST || high->op != IR_BITCAST) return 0;
+  IrRef lanes[] = {ir_arg(s->fn, low, 0), ir_arg(s->fn, high, 0)};
+  IrType lane = ir_type_of(s->fn, lanes[0]);
+  if (!ir_is_float(lane) || lane != ir_type_of(s->fn, lanes[1])) return 0;
+  return make_unary(s, IR_BITCAST, inst->type,
+                    opt_make(s, (IrOperation){IR_BUILD}, ir_vector(lane, 2), 2, lanes));
+}
+
 static IrRef fold_bitcast(OptSimplifier *s, const IrInst *inst) {
   const IrInst *inner = ir_arg_inst(s->fn, inst, 0);
   if (inner->type == inst->type) return inst->args[0];
@@ -129,7 +141,7 @@ IrRef opt_fold_structure(OptSimplifier *s, const IrInst *inst) {
   if (folded) return folded;
   switch (inst->op) {
   case IR_EXTRACT: return fold_extract(s, inst);
-  case IR_BUILD: return fold_build(s, inst);
+  case IR_BUILD: return (folded = fold_build(s, inst)) ? folded : pair_as_floats(s, inst);
   case IR_BITCAST: return fold_bitcast(s, inst);
   case IR_SPACECAST: return fold_spacecast(s, inst);
   case IR_LOAD: return fold_load(s, inst);

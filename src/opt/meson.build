@@ -25,6 +25,7 @@ library_sources += files(
   'promote.c',
   'readonly.c',
   'rebase.c',
+  'relieve.c',
   'repack.c',
   'rewrite.c',
   'rotate.c',

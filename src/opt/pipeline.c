@@ -155,6 +155,7 @@ static void optimize(Pipeline *p) {
   clean_up(p);
   if (run(p, OPT_BYTES)) run(p, OPT_DEAD);
   run(p, OPT_SINK);
+  run(p, OPT_RELIEVE);
   run(p, OPT_GRAPH);
 }
 

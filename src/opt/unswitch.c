@@ -10,18 +10,8 @@ typedef struct Choice {
   IrRef condition;
 } Choice;
 
-// Threads that disagree run both copies in turn, so the test must be the same for a whole block.
-static bool is_uniform(const IrFunction *fn, IrRef value, unsigned depth) {
-  const IrInst *inst = ir_inst(fn, value);
-  if (ir_op_has(inst->op, IR_TRAIT_FLOATING)) return inst->op != IR_PARAM || fn->is_kernel;
-  if (inst->op == IR_SPECIAL) return inst->mode >= IR_BLOCK_X && inst->mode <= IR_GRID_SIZE_Z;
-  if (depth > 5 || (!ir_op_has(inst->op, IR_TRAIT_PURE) && inst->op != IR_LOAD)) return false;
-  for (uint32_t i = 0; i < inst->arg_count; i++)
-    if (!is_uniform(fn, ir_arg(fn, inst, i), depth + 1)) return false;
-  return true;
-}
-
 // The branch must be sure to run, or its condition might rest on an overflow that never mattered.
+// Threads that disagree run both copies in turn, so the test must be the same for a whole block.
 static IrRef invariant_condition(Opt *opt, const OptLoop *loop) {
   const IrFunction *fn = opt->fn;
   for (IrBlockId block = loop->header; block < loop->end && opt_exit_side(fn, loop, block) < 0;
@@ -29,7 +19,7 @@ static IrRef invariant_condition(Opt *opt, const OptLoop *loop) {
     if (!ir_dominates(opt_dominators(opt), block, loop->latch)) continue;
     const IrInst *branch = ir_terminator(fn, block);
     if (branch->op == IR_BRANCH && opt_is_invariant(fn, loop, ir_arg(fn, branch, 0)) &&
-        !opt_is_const(fn, branch->args[0]) && is_uniform(fn, branch->args[0], 0))
+        !opt_is_const(fn, branch->args[0]) && opt_is_uniform(fn, branch->args[0]))
       return branch->args[0];
   }
   return 0;

@@ -64,9 +64,13 @@ template <class T> __H_BOTH T to_integer(float whole) {
   constexpr T least = T(-1) < 0 ? T(1ull << (8 * sizeof(T) - 1)) : T(0), most = T(~least);
 #ifdef __CUDA_ARCH__
   if (sizeof(T) >= 4) return T(whole);
-#endif
+  int wide = int(whole);
+  wide = wide < int(least) ? int(least) : wide;
+  return T(wide > int(most) ? int(most) : wide);
+#else
   if (whole != whole) return sizeof(T) == 8 ? T(1ull << 63) : T(0);
   return whole <= float(least) ? least : whole >= float(most) ? most : T(whole);
+#endif
 }
 } // namespace __H_IMPL
 

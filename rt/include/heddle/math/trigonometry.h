@@ -48,12 +48,26 @@ __HEDDLE_MATH Angle<double> reduce_huge(double x) {
   return {(sign != 0) != (x < 0) ? -size : size, x < 0 ? -quarters : quarters};
 }
 
+__device__ unsigned shifted_left(unsigned low, unsigned high, unsigned count) __HEDDLE_OP("fshl");
+
+// No float is within 2^-30 of a quarter, so 96 bits of 2/pi are enough, and take few registers.
+__HEDDLE_MATH Angle<float> reduce_huge(float x) {
+  static const unsigned words[] = {0x00000000, 0xa2f9836e, 0x4e441529, 0xfc2757d1,
+                                   0xf534ddc0, 0xdb629599, 0x3c439041, 0xfe5163ab};
+  unsigned digits = (bits_of(x) & 0x7fffff) | 0x800000, start = exponent_of(abs(x)) + 7;
+  const unsigned *word = words + start / 32;
+  unsigned long long wide = digits;
+  unsigned long long turns = wide * shifted_left(word[2], word[1], start) +
+                             (wide * shifted_left(word[3], word[2], start) >> 32) +
+                             (wide * shifted_left(word[1], word[0], start) << 32);
+  if (x < 0) turns = -turns;
+  double rest = double((long long)(turns << 2)) * (Format<double>::half_pi * 0x1p-64);
+  return {fma(x, 0.0f, float(rest)), int(((turns >> 61) + 1) >> 1)};
+}
+
 template <class T> __HEDDLE_MATH Angle<T> reduce(T x) {
   using F = Format<T>;
-  if (abs(x) > T(sizeof(T) == 4 ? 0x1p16 : 0x1p30)) {
-    Angle<double> angle = reduce_huge(x);
-    return {T(angle.rest), angle.quarters};
-  }
+  if (abs(x) > T(sizeof(T) == 4 ? 0x1p16 : 0x1p30)) return reduce_huge(x);
   T shifted = fma(x, T(0.63661977236758134), F::rounder), whole = shifted - F::rounder;
   T rest = fma(whole, -F::half_pi_3, fma(whole, -F::half_pi_2, fma(whole, -F::half_pi, x)));
   return {rest, int(bits_of(shifted) & 3)};
