@@ -18,7 +18,8 @@ static IrRef to_single(Legalizer *legalizer, IrRef value) {
   if (lane->op == IR_BITCAST) lane = ir_arg_inst(b->fn, lane, 0);
   if (lane->op == IR_EXTRACT && ir_bits(ir_arg_inst(b->fn, lane, 0)->type) == 32) {
     IrRef word = ir_bitcast(b, lane->args[0], IR_I32);
-    word = lane->imm ? ir_binary_imm(b, IR_AND, word, 0xffff0000) : ir_binary_imm(b, IR_SHL, word, 16);
+    word =
+        lane->imm ? ir_binary_imm(b, IR_AND, word, 0xffff0000) : ir_binary_imm(b, IR_SHL, word, 16);
     return ir_bitcast(b, word, IR_F32);
   }
   if (legalizer->architecture >= 900) return ir_unary(b, IR_FCVT, IR_F32, value);

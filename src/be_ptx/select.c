@@ -16,7 +16,9 @@ static PtxWidth width_of_bits(unsigned bits) { return ptx_width(ir_int_type(bits
 // Two parts of `bits` each as one.
 static PtxValue join(PtxSelector *s, PtxValue low, PtxValue high, unsigned bits) {
   if (!low.reg && !high.reg) return (PtxValue){0, low.bits | high.bits << bits};
-  PtxValue whole = result_of(s, width_of_bits(2 * bits));
+  PtxValue whole = {(PtxReg)map_get(&s->wholes, (uint64_t)high.reg << 32 | low.reg)};
+  if (whole.reg) return whole;
+  whole = result_of(s, width_of_bits(2 * bits));
   if (bits > 8) {
     if (!low.reg) low.reg = ptx_copy(s, low, width_of_bits(bits));
     if (!high.reg) high.reg = ptx_copy(s, high, width_of_bits(bits));
@@ -42,6 +44,7 @@ static void split(PtxSelector *s, PtxValue whole, unsigned bits, PtxValue *halve
     ptx_emit(s, "shr.u16 $d, $p, 8", halves[1].reg, whole);
   else
     ptx_emit(s, "mov.b$i {$d, $d}, $p", (int64_t)bits * 2, halves[0].reg, halves[1].reg, whole);
+  map_put(s->code->arena, &s->wholes, (uint64_t)halves[1].reg << 32 | halves[0].reg, whole.reg);
 }
 
 // The same bits in parts of another size.

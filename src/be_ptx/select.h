@@ -13,6 +13,7 @@ typedef struct PtxSelector {
   PtxValue **parts;    // of each value: one for a scalar or a pair of halves, else one a lane
   PtxReg *in_register; // the register that holds a constant, once it has needed one
   uint32_t call_count;
+  Map wholes; // from the two registers into which one was split, to that one
 } PtxSelector;
 
 // Appends a line. In `format`, where those that are written come first:

@@ -99,7 +99,9 @@ static IrRef permute(IrBuilder *b, Word word, const IrRef *sources, unsigned cou
     uint64_t selector = 0;
     for (unsigned i = 0; i < WORD_BYTES; i++) {
       Byte byte = word.bytes[i];
-      selector |= (byte.source == sources[next] ? WORD_BYTES + byte.index : next > 1 ? i : byte.index)
+      selector |= (byte.source == sources[next] ? WORD_BYTES + byte.index
+                   : next > 1                   ? i
+                                                : byte.index)
                   << 4 * i;
     }
     result = IR_BUILD_OP(b, (IrOperation){IR_PRMT}, IR_I32, result,

@@ -8,7 +8,7 @@
 // What the passes do differently for each family of targets.
 typedef struct OptTuning {
   OptAlignments alignments;
-  unsigned permute_cost; // in shifts, masks and ors, of which a target may join two
+  unsigned permute_cost;      // in shifts, masks and ors, of which a target may join two
   bool has_wide_multiply_add; // a pointer plus a scaled index is as cheap as a pointer plus a step
 } OptTuning;
 

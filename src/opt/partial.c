@@ -54,7 +54,8 @@ static bool can_overlap_loads(const IrFunction *fn, const OptLoop *loop) {
   return loads && !stores;
 }
 
-// As in a grid-stride loop. It often takes one turn, so it is unrolled only to hide memory's latency.
+// As in a grid-stride loop. It often takes one turn, so it is unrolled only to hide memory's
+// latency.
 static bool plan_variable_step(const IrFunction *fn, const IrLoop *shaped, Plan *plan) {
   const OptCounter *counter = &plan->counter;
   if (!opt_find_tested_induction(fn, &plan->loop, &plan->counter)) return false;

@@ -19,7 +19,7 @@ static bool (*const pass_functions[OPT_PASS_COUNT])(Opt *) = {
 static const OptTuning ptx_tuning = {.permute_cost = 1, .has_wide_multiply_add = true};
 static const OptTuning amd_tuning = {
     .alignments.enough = {[IR_GLOBAL_PTR] = 4, [IR_CONST_PTR] = 4, [IR_PARAM_PTR] = 4},
- .permute_cost = 2};
+    .permute_cost = 2};
 
 typedef struct Pipeline {
   Opt opt;

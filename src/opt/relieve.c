@@ -74,8 +74,9 @@ static void survey(Reliever *r) {
 }
 
 static bool is_cheap(const IrInst *inst) {
-  return (inst->op >= IR_ADD && inst->op <= IR_MUL) || (inst->op >= IR_AND && inst->op <= IR_ASHR) ||
-         inst->op == IR_PTRADD || inst->op == IR_SEXT || inst->op == IR_ZEXT || inst->op == IR_TRUNC;
+  return (inst->op >= IR_ADD && inst->op <= IR_MUL) ||
+         (inst->op >= IR_AND && inst->op <= IR_ASHR) || inst->op == IR_PTRADD ||
+         inst->op == IR_SEXT || inst->op == IR_ZEXT || inst->op == IR_TRUNC;
 }
 
 static Price price_of_making(const Reliever *r, IrRef ref, unsigned depth);
@@ -84,7 +85,8 @@ static Price price_of_making(const Reliever *r, IrRef ref, unsigned depth);
 static Price price_of_operand(const Reliever *r, IrRef ref, unsigned depth, bool *is_made) {
   Price kept = {is_held(r, ref) ? 0 : weight_of(r->fn, ref) / r->use_counts[ref]};
   *is_made = false;
-  if (!kept.weight || r->use_counts[ref] > 1 || depth == MAX_DEPTH || !is_cheap(ir_inst(r->fn, ref)))
+  if (!kept.weight || r->use_counts[ref] > 1 || depth == MAX_DEPTH ||
+      !is_cheap(ir_inst(r->fn, ref)))
     return kept;
   Price made = price_of_making(r, ref, depth + 1);
   *is_made = made.weight < kept.weight;
@@ -140,7 +142,8 @@ static unsigned try_moving(Reliever *r, IrRef ref, unsigned least_gain) {
 static bool relieve_loop(Reliever *r) {
   survey(r);
   if (r->weight <= BUDGET) return false;
-  unsigned room = opt_contents(r->fn, r->loop->header, r->loop->end).size / GROWTH_DIVISOR, added = 0;
+  unsigned room = opt_contents(r->fn, r->loop->header, r->loop->end).size / GROWTH_DIVISOR,
+           added = 0;
   for (unsigned gain = REGISTER; gain >= REGISTER / 4; gain /= 2)
     for (uint32_t i = 0; i < r->held.count && r->weight > BUDGET && added < room; i++)
       added += try_moving(r, r->held.items[i], gain);

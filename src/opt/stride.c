@@ -47,13 +47,20 @@ static bool split_form(Reducer *r, const OptForm *form, IrType type, OptForm *st
   return step->count;
 }
 
+// Whether the address is a base plus a scaled counter that the loop tests, and steps by a variable.
+static bool follows_grid_stride(const Reducer *r, const OptForm *form) {
+  OptCounter counter;
+  return form->count == 1 && !form->terms[0].factors[1] &&
+         opt_find_tested_induction(r->fn, &r->loop, &counter) &&
+         counter.induction.phi == opt_factor_value(form->terms[0].factors[0]) &&
+         !opt_is_const(r->fn, counter.induction.step);
+}
+
 // A base plus a scaled counter may be one multiply-add, which costs no more than a step. A constant
 // step is still better in 64 bits, since unrolling turns most of them into offsets.
 static bool pays(const Reducer *r, const OptForm *form, const OptForm *step, IrType type) {
   if (step->count > 1 || step->terms[0].factors[1]) return true;
-  bool is_grid_stride = form->count == 1 && !form->terms[0].factors[1] &&
-                        !opt_is_const(r->fn, opt_factor_value(step->terms[0].factors[0]));
-  return type == IR_I64 && !(is_grid_stride && r->opt->tuning->has_wide_multiply_add);
+  return type == IR_I64 && !(r->opt->tuning->has_wide_multiply_add && follows_grid_stride(r, form));
 }
 
 static IrRef make_pointer(Reducer *r, const OptForm *form) {

@@ -1,6 +1,6 @@
 // Turns an access through a choice of pointers into a choice of accesses, where one of them is to a
-// local object. `near ? bodies[i] : none`, or a function that returns one of its reference arguments
-// as `max` does, would otherwise keep those objects in memory.
+// local object. `near ? bodies[i] : none`, or a function that returns one of its reference
+// arguments as `max` does, would otherwise keep those objects in memory.
 #include "opt/alias.h"
 #include "opt/repack.h"
 
@@ -93,7 +93,8 @@ static bool branch_on_select(IrFunction *fn, IrRef ref, uint32_t arg, unsigned d
   IrRef copies[2];
   for (unsigned side = 0; side < 2; side++) {
     IrBuilder b = {fn, arms[side], 0, access->loc};
-    IrRef pointer = ir_spacecast(&b, ir_arg(fn, select, 1 + side), ir_arg_inst(fn, access, arg)->type);
+    IrRef pointer =
+        ir_spacecast(&b, ir_arg(fn, select, 1 + side), ir_arg_inst(fn, access, arg)->type);
     copies[side] = ir_clone(fn, access);
     ir_inst(fn, copies[side])->args[arg] = ir_offset(&b, pointer, offset);
     ir_place(fn, copies[side], arms[side], 0);
@@ -125,7 +126,8 @@ static bool unmerge_block(Opt *opt, IrBlockId block, Accesses *others) {
     IrRef root = opt_strip_offsets(fn, inst->args[copies], &offset);
     const IrInst *choice = ir_inst(fn, root);
     IrBuilder b = ir_builder_before(fn, ref);
-    if (inst->op == IR_LOAD && choice->op == IR_SELECT && all_are_local(fn, inst, root, offset, 0)) {
+    if (inst->op == IR_LOAD && choice->op == IR_SELECT &&
+        all_are_local(fn, inst, root, offset, 0)) {
       ir_replace(fn, ref, through_selects(&b, inst, root, offset));
     } else if (inst->op == IR_STORE || choice->op != IR_PHI || choice->block != block ||
                !is_first || !may_be_local(fn, root, 0)) {
