@@ -51,8 +51,9 @@ typedef struct Range {
 typedef VEC(Range) Ranges; // rising and disjoint
 
 typedef struct Group {
-  Ranges *slots; // for each register
-  MirWordList members;
+  Ranges *slots;        // for each register
+  MirWord first_member; // the others follow in `next_member`
+  uint32_t member_count;
   uint8_t width, bank;
   uint8_t alignment, residue; // the first register is `residue` more than a multiple of `alignment`
   bool likes_vcc, remakable;
@@ -73,6 +74,7 @@ typedef struct Grouping {
   MirWord *values;
   Group **group_of; // by word
   uint8_t *offset_of;
+  MirWord *next_member;
   VEC(Group *) groups;
   VEC(FixedRange) fixed; // where instructions name registers themselves
   VEC(uint32_t) calls;   // their writing positions

@@ -6,7 +6,7 @@
 
 #include "be_amdgcn/allocate/allocate.h"
 
-// When each register or spill slot is taken, as a bit for each position.
+// When each register is taken, as a bit for each position.
 typedef struct File {
   VEC(uint64_t *) rows;
   uint32_t limit, used;
@@ -92,7 +92,7 @@ typedef struct Ranked {
 static int by_key(const void *left, const void *right) {
   const Ranked *a = left, *b = right;
   if (a->key != b->key) return a->key < b->key ? -1 : 1;
-  return a->group->members.items[0] < b->group->members.items[0] ? -1 : 1;
+  return a->group->first_member < b->group->first_member ? -1 : 1;
 }
 
 static uint64_t placing_order(const Group *group) {
@@ -142,21 +142,70 @@ static File new_file(const Grouping *g, MirBank bank, uint32_t limit) {
   return file;
 }
 
+// How many registers are taken at each position, and the most in each span of positions.
+enum { SPAN = 128 };
+typedef struct Pressure {
+  uint16_t *at, *in_span;
+} Pressure;
+
+static bool exceeds(Pressure pressure, Range range, int most) {
+  for (uint32_t at = range.start; at < range.end; at++) {
+    if (pressure.in_span[at / SPAN] <= most)
+      at |= SPAN - 1;
+    else if (pressure.at[at] > most)
+      return true;
+  }
+  return false;
+}
+
+static void raise_pressure(Pressure pressure, uint32_t at, uint16_t to) {
+  pressure.at[at] = to;
+  pressure.in_span[at / SPAN] = MAX_OF(pressure.in_span[at / SPAN], to);
+}
+
 // Marks as spilled the groups that would take more than `room` registers at some point.
 static void choose_victims(const Grouping *g, const Groups *groups, uint32_t room) {
-  uint16_t *pressure = ARENA_ARRAY(g->arena, uint16_t, g->positions + 1);
-  VEC_EACH (call, g->calls) pressure[*call] = AMD_FIRST_KEPT;
+  Pressure pressure = {ARENA_ARRAY(g->arena, uint16_t, g->positions + 1),
+                       ARENA_ARRAY(g->arena, uint16_t, g->positions / SPAN + 1)};
+  VEC_EACH (call, g->calls) raise_pressure(pressure, *call, AMD_FIRST_KEPT);
   const Ranked *order = ranked(g->arena, groups, keeping_order);
   for (uint32_t n = 0; n < groups->count; n++) {
     Group *group = order[n].group;
     for (unsigned i = 0; i < group->width && group->place == UNPLACED; i++)
       VEC_EACH (range, group->slots[i])
-        for (uint32_t at = range->start; at < range->end && group->place == UNPLACED; at++)
-          if (pressure[at] + group->width > room) group->place = ALLOCATE_REMADE;
+        if (exceeds(pressure, *range, (int)room - group->width)) group->place = ALLOCATE_REMADE;
     for (unsigned i = 0; i < group->width && group->place == UNPLACED; i++)
       VEC_EACH (range, group->slots[i])
-        for (uint32_t at = range->start; at < range->end; at++) pressure[at]++;
+        for (uint32_t at = range->start; at < range->end; at++)
+          raise_pressure(pressure, at, pressure.at[at] + 1);
   }
+}
+
+static uint64_t birth_order(const Group *group) { return birth_of(group); }
+
+static uint64_t death_order(const Group *group) {
+  uint32_t death = 0;
+  for (unsigned i = 0; i < group->width; i++) death = MAX_OF(death, VEC_LAST(group->slots[i]).end);
+  return death;
+}
+
+// A group has its slots from birth to death, and then leaves them to one as wide. Returns how many
+// there are.
+static uint32_t assign_slots(const Grouping *g, const Groups *spilled, uint32_t base) {
+  const Ranked *births = ranked(g->arena, spilled, birth_order);
+  const Ranked *death = ranked(g->arena, spilled, death_order);
+  VEC(uint32_t) vacant[MIR_WIDEST_OPERAND + 1] = {0};
+  uint32_t count = 0;
+  for (const Ranked *birth = births; birth < births + spilled->count; birth++) {
+    for (; death->key <= birth->key; death++)
+      VEC_PUSH(g->arena, vacant[death->group->width], death->group->place);
+    Group *group = birth->group;
+    if (vacant[group->width].count)
+      group->place = VEC_POP(vacant[group->width]);
+    else
+      group->place = base + count, count += group->width;
+  }
+  return count;
 }
 
 // The most registers of one file that an instruction names, each operand aligned.
@@ -207,20 +256,17 @@ static Outcome assign_bank(const Grouping *g, MirBank bank, uint32_t limit) {
 
   uint32_t pool = pool_size(g->fn, bank == MIR_VECTOR);
   File file = new_file(g, bank, (limit - MIN_OF(pool, limit)) & ~3u);
-  File slots = {.limit = 1 << 24};
+  Groups spilled = {0};
   VEC_EACH (group, groups) (*group)->place = UNPLACED;
   choose_victims(g, &groups, file.limit - (file.reserved_end - file.reserved_from));
   for (uint32_t n = 0; n < groups.count; n++) {
     Group *group = order[n].group;
     if (group->place == UNPLACED && place(g, &file, group, base)) continue;
     group->place = ALLOCATE_REMADE;
-    uint32_t first = 0;
-    while (!group->remakable && !is_free(&slots, group, first)) first++;
-    if (!group->remakable)
-      occupy(g, &slots, group, first,
-             bank == MIR_VECTOR ? ALLOCATE_VECTOR_SLOT : ALLOCATE_SCALAR_SLOT);
+    if (!group->remakable) VEC_PUSH(g->arena, spilled, group);
   }
-  return (Outcome){file.limit + pool, base + file.limit, slots.used};
+  uint32_t slots = bank == MIR_VECTOR ? ALLOCATE_VECTOR_SLOT : ALLOCATE_SCALAR_SLOT;
+  return (Outcome){file.limit + pool, base + file.limit, assign_slots(g, &spilled, slots)};
 }
 
 Allocation allocate_registers(MirFunction *fn) {

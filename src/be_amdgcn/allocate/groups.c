@@ -1,19 +1,31 @@
 // Gathers words into groups that are given their registers together.
+#include <stdlib.h>
+
 #include "be_amdgcn/allocate/allocate.h"
 
 enum { MAX_DEPTH = 6 };
 
+#define EACH_MEMBER(word, g, group)                                                                \
+  for (MirWord word = (group)->first_member; word; word = (g)->next_member[word])
+
+typedef struct Sought {
+  const Range *first;
+  uint32_t position;
+} Sought;
+
+static int compare_with_end(const void *key, const void *item) {
+  const Sought *sought = key;
+  const Range *range = item;
+  if (range->end <= sought->position) return 1;
+  return range == sought->first || range[-1].end <= sought->position ? 0 : -1;
+}
+
 // The first range that ends after this position.
 static uint32_t first_after(const Ranges *ranges, uint32_t position) {
-  uint32_t low = 0, high = ranges->count;
-  while (low < high) {
-    uint32_t middle = (low + high) / 2;
-    if (ranges->items[middle].end <= position)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+  if (!ranges->count || VEC_LAST(*ranges).end <= position) return ranges->count;
+  const Range *found = bsearch(&(Sought){ranges->items, position}, ranges->items, ranges->count,
+                               sizeof *found, compare_with_end);
+  return (uint32_t)(found - ranges->items);
 }
 
 // Words that hold the same value can share a register even while both are live.
@@ -48,11 +60,13 @@ static void new_group(Grouping *g, MirOperand words, Ranges *ranges) {
   group->bank = mir_bank(g->fn, words.words[0]);
   group->width = words.count;
   group->alignment = allocate_alignment(g->fn, group->bank, words.count);
-  group->slots = arena_take(g->arena, words.count * sizeof(Ranges));
-  group->members = (MirWordList){arena_copy(g->arena, words.words, words.count * sizeof(MirWord)),
-                                 words.count, words.count};
+  group->slots = words.count == 1 ? &ranges[words.words[0]]
+                                  : arena_take(g->arena, words.count * sizeof(Ranges));
+  group->first_member = words.words[0];
+  group->member_count = words.count;
   for (uint32_t i = 0; i < words.count; i++) {
     group->slots[i] = ranges[words.words[i]];
+    if (i) g->next_member[words.words[i - 1]] = words.words[i];
     g->group_of[words.words[i]] = group;
     g->offset_of[words.words[i]] = i;
   }
@@ -70,7 +84,7 @@ static bool can_merge(const Group *a, const Group *b, int shift) {
 }
 
 static void merge(Grouping *g, Group *a, Group *b, int shift) {
-  if (a->members.count < b->members.count) {
+  if (a->member_count < b->member_count) {
     merge(g, b, a, -shift);
     return;
   }
@@ -78,7 +92,7 @@ static void merge(Grouping *g, Group *a, Group *b, int shift) {
   if (width > a->width) {
     Ranges *slots = ARENA_ARRAY(g->arena, Ranges, width);
     memcpy(slots + before, a->slots, a->width * sizeof *slots);
-    VEC_EACH (word, a->members) g->offset_of[*word] += before;
+    EACH_MEMBER (word, g, a) g->offset_of[word] += before;
     a->slots = slots, a->width = width;
   }
   shift += before;
@@ -87,11 +101,14 @@ static void merge(Grouping *g, Group *a, Group *b, int shift) {
   a->alignment = MAX_OF(a->alignment, b->alignment);
   for (int i = 0; i < b->width; i++)
     a->slots[shift + i] = united(g->arena, a->slots[shift + i], b->slots[i]);
-  VEC_EACH (word, b->members) {
-    g->group_of[*word] = a;
-    g->offset_of[*word] += shift;
-    VEC_PUSH(g->arena, a->members, *word);
+  MirWord last = 0;
+  EACH_MEMBER (word, g, b) {
+    g->group_of[last = word] = a;
+    g->offset_of[word] += shift;
   }
+  g->next_member[last] = g->next_member[a->first_member];
+  g->next_member[a->first_member] = b->first_member;
+  a->member_count += b->member_count;
   b->width = 0;
 }
 
@@ -162,6 +179,8 @@ void allocate_form_groups(Grouping *g) {
   const MirFunction *fn = g->fn;
   g->group_of = ARENA_ARRAY(g->arena, Group *, fn->words.count);
   g->offset_of = ARENA_ARRAY(g->arena, uint8_t, fn->words.count);
+  g->next_member = ARENA_ARRAY(g->arena, MirWord, fn->words.count);
+  VEC_RESERVE(g->arena, g->groups, fn->words.count);
   group_tuples(g, allocate_find_ranges(g));
   VEC(const MirInst *) copies[MAX_DEPTH + 1] = {0};
   MIR_EACH_BLOCK (id, fn)
@@ -185,7 +204,8 @@ void allocate_form_groups(Grouping *g) {
     g->groups.items[kept++] = group;
     group->hint = -1;
     group->remakable = true;
-    VEC_EACH (word, group->members) group->remakable &= mir_is_constant(fn, g->values[*word]);
+    for (MirWord word = group->first_member; word && group->remakable; word = g->next_member[word])
+      group->remakable = mir_is_constant(fn, g->values[word]);
   }
   g->groups.count = kept;
   MIR_EACH_BLOCK (id, fn)

@@ -181,9 +181,17 @@ static IrRef legalize_instruction(Legalizer *l, IrInst *inst) {
   return 0;
 }
 
+static void legalize_value(Legalizer *l, IrRef ref) {
+  IrInst *inst = ir_inst(l->b.fn, ref);
+  if (inst->block == IR_NO_BLOCK) return;
+  l->b = ir_builder_before(l->b.fn, ref);
+  IrRef with = legalize_instruction(l, inst);
+  if (with) replace(l->b.fn, ref, with);
+}
+
 static void legalize_calls(Legalizer *l) {
   IrFunction *fn = l->b.fn;
-  for (IrRef ref = 1, count = fn->value_count; ref < count; ref++) {
+  for (IrRef ref = fn->value_count; --ref;) {
     const IrInst *inst = ir_inst(fn, ref);
     if (inst->block == IR_NO_BLOCK) continue;
     if (inst->op == IR_CALL) legalize_call(l, ref);
@@ -199,14 +207,10 @@ void amd_legalize(AmdModule *module, IrFunction *fn) {
   if (fn->is_kernel && amd_routine(module, fn)->does & AMD_DOES_NAMED_BARRIER)
     legal_start_named_barriers(&l);
   legalize_calls(&l);
-  // New instructions have higher numbers, so one pass in that order reaches them too.
-  for (IrRef ref = 1; ref < fn->value_count; ref++) {
-    IrInst *inst = ir_inst(fn, ref);
-    if (inst->block == IR_NO_BLOCK) continue;
-    l.b = ir_builder_before(fn, ref);
-    IrRef with = legalize_instruction(&l, inst);
-    if (with) replace(fn, ref, with);
-  }
+  // Backwards, so that splitting a block moves each instruction once; and then what that has made.
+  IrRef count = fn->value_count;
+  for (IrRef ref = count; --ref;) legalize_value(&l, ref);
+  for (IrRef ref = count; ref < fn->value_count; ref++) legalize_value(&l, ref);
   if (l.reshaped) ir_order_blocks(fn);
   // Shared memory is only fast when naturally aligned; selection splits what is not.
   OptAlignments alignments;

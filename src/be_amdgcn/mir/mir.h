@@ -118,7 +118,8 @@ typedef struct MirFunction {
   uint32_t vgpr_limit;
 } MirFunction;
 
-// Up to 32 words, or none.
+// Up to so many words, but for copies and phis; or none.
+enum { MIR_WIDEST_OPERAND = 32 };
 typedef struct MirOperand {
   const MirWord *words;
   uint32_t count;

@@ -117,14 +117,6 @@ static bool must_stay(const MirInst *inst) {
          inst->words[0] != mir_register(AMD_VCC);
 }
 
-typedef VEC(MirInst *) InstList;
-
-static void need(Arena *arena, InstList *work, MirInst *inst) {
-  if (!inst || inst->index) return;
-  inst->index = 1;
-  VEC_PUSH(arena, *work, inst);
-}
-
 MirInst *mir_implicit_source(const MirInst *inst) {
   if (!mir_has(inst, AMD_READS_SCC | AMD_READS_VCC)) return NULL;
   MirInst *source = inst->prev;
@@ -134,22 +126,50 @@ MirInst *mir_implicit_source(const MirInst *inst) {
   return source;
 }
 
+// One sweep backwards finds all that is needed but for what goes round loops, and reads memory in
+// order. An instruction's `index` holds the verdict.
+enum { PASSED_OVER, NEEDED };
+
+typedef struct Sweep {
+  MirFunction *fn;
+  uint32_t *uses;
+  VEC(MirInst *) revived, passed_over;
+} Sweep;
+
+static void revive(Sweep *s, MirInst *inst) {
+  if (!inst || inst->index != PASSED_OVER) return;
+  inst->index = NEEDED;
+  VEC_PUSH(s->fn->arena, s->revived, inst);
+}
+
+static void revive_sources(Sweep *s, const MirInst *inst) {
+  revive(s, mir_implicit_source(inst));
+  MIR_EACH_USE (word, inst)
+    if (!s->uses[*word]++) revive(s, mir_info(s->fn, *word)->def);
+}
+
 uint32_t *mir_remove_dead(MirFunction *fn) {
-  uint32_t *uses = ARENA_ARRAY(fn->arena, uint32_t, fn->words.count);
-  InstList work = {0};
-  MIR_EACH_BLOCK (id, fn)
-    MIR_EACH_INST (inst, fn, id) {
-      inst->index = 0;
-      if (must_stay(inst)) need(fn->arena, &work, inst);
+  Sweep s = {fn, ARENA_ARRAY(fn->arena, uint32_t, fn->words.count)};
+  const MirInst *implied[2] = {0}; // by a later instruction, through SCC and through VCC
+  for (uint32_t id = fn->blocks.count; id--;)
+    for (MirInst *inst = mir_block(fn, id)->last; inst; inst = inst->prev) {
+      bool needed = inst == implied[0] || inst == implied[1] || must_stay(inst);
+      MIR_EACH_DEF (word, inst) needed |= !mir_is_register(*word) && s.uses[*word];
+      inst->index = needed ? NEEDED : PASSED_OVER;
+      if (!needed) {
+        VEC_PUSH(fn->arena, s.passed_over, inst);
+        continue;
+      }
+      if (mir_has(inst, AMD_READS_SCC | AMD_READS_VCC))
+        implied[!mir_has(inst, AMD_READS_SCC)] = mir_implicit_source(inst);
+      MIR_EACH_USE (word, inst) s.uses[*word]++;
     }
-  while (work.count) {
-    MirInst *inst = VEC_POP(work);
-    need(fn->arena, &work, mir_implicit_source(inst));
-    MIR_EACH_USE (word, inst)
-      if (!uses[*word]++) need(fn->arena, &work, mir_info(fn, *word)->def);
+  VEC_EACH (inst, s.passed_over) {
+    MIR_EACH_DEF (word, *inst)
+      if (!mir_is_register(*word) && s.uses[*word]) revive(&s, *inst);
+    while (s.revived.count) revive_sources(&s, VEC_POP(s.revived));
   }
-  MIR_EACH_BLOCK (id, fn)
-    MIR_EACH_INST (inst, fn, id)
-      if (!inst->index) mir_remove(fn, inst);
-  return uses;
+  VEC_EACH (inst, s.passed_over)
+    if ((*inst)->index == PASSED_OVER) mir_remove(fn, *inst);
+  return s.uses;
 }
