@@ -91,11 +91,25 @@ static bool needs_single(const Legalizer *legalizer, const IrInst *inst) {
          legalizer->architecture < (ampere_has_it ? 800 : 900);
 }
 
+static IrRef flushed(IrBuilder *b, IrRef single) {
+  IrOperation multiply = {IR_FMUL, .flags = IR_FTZ};
+  return IR_BUILD_OP(b, multiply, IR_F32, single, ir_const_float(b->fn, IR_F32, 1));
+}
+
 static IrRef legalize_float(Legalizer *legalizer, const IrInst *inst) {
+  IrBuilder *b = &legalizer->b;
+  // Conversions of bf16 have no flushing form, and its denormals are those of f32.
+  if (inst->op == IR_FCVT && inst->flags & IR_FTZ) {
+    IrRef value = ir_arg(b->fn, inst, 0);
+    IrType from = ir_type_of(b->fn, value);
+    if (from == IR_BF16 && inst->type == IR_F32) return flushed(b, to_single(legalizer, value));
+    if (from == IR_F32 && inst->type == IR_BF16)
+      return from_single(legalizer, flushed(b, value), IR_BF16, inst->rounding);
+  }
   if (!needs_single(legalizer, inst)) return 0;
   IrRef low = lane_in_single(legalizer, inst, 0);
   if (!ir_is_vector(inst->type)) return low;
-  return IR_BUILD_OP(&legalizer->b, (IrOperation){IR_BUILD}, inst->type, low,
+  return IR_BUILD_OP(b, (IrOperation){IR_BUILD}, inst->type, low,
                      lane_in_single(legalizer, inst, 1));
 }
 

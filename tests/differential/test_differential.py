@@ -1,5 +1,7 @@
 """Generated programs give the host compiler's results on every kind of GPU, optimised and not."""
 
+import runpy
+
 from support import ROOT, oracle, run
 
 
@@ -15,3 +17,8 @@ def test_random_kernels(tmp_path):
 def test_csmith_programs(tmp_path):
     oracle("csmith")
     assert " agree, 0 differ" in sweep("csmith-sweep", tmp_path, "--count=6").stdout
+
+
+def test_the_bugs_to_plant_still_fit_the_source():
+    bugs = runpy.run_path(ROOT / "tools/generator/bugs.py")["BUGS"]
+    assert [bug.name for bug in bugs if (ROOT / bug.path).read_text().count(bug.right) != 1] == []

@@ -4,16 +4,12 @@
 // the pattern's value is defined, the result's must be too, and equal. Every rule must fire.
 #include "opt/rules.h"
 
-#include <math.h>
 #include <stdio.h>
 
-#include "ir/eval.h"
 #include "ir/text.h"
-#include "random.h"
+#include "values.h"
 
 enum { FIRINGS = 100, ATTEMPTS = 200000, INPUTS = 24, MAX_PARAMS = 16 };
-
-__extension__ typedef __int128 Wide;
 
 typedef struct Trial {
   Random *random;
@@ -29,32 +25,7 @@ static const IrType types[] = {IR_I1,  IR_I8,  IR_I16, IR_I32, IR_I32,
 static const uint8_t int_tests[] = {IR_EQ,  IR_NE,  IR_SLT, IR_SLE, IR_SGT,
                                     IR_SGE, IR_ULT, IR_ULE, IR_UGT, IR_UGE};
 
-static uint64_t random_value(Random *random, IrType type) {
-  static const double floats[] = {0, -0.0, 1, -1, 0.5, -4, 3, 0x1p127, 0x1p-130, INFINITY, NAN};
-  if (ir_is_float(type) && random_below(random, 3))
-    return ir_float_bits(type, RANDOM_ITEM(random, floats), IR_ROUND_NEAREST);
-  return random_integer(random, ir_bits(type));
-}
-
 // ---- Evaluating ----
-
-static bool overflows(const IrInst *inst, const uint64_t *args) {
-  unsigned bits = ir_bits(inst->type);
-  for (unsigned is_signed = 0; is_signed < 2; is_signed++) {
-    if (!(inst->flags & (is_signed ? IR_NSW : IR_NUW))) continue;
-    Wide a = is_signed ? (Wide)sign_extend(args[0], bits) : args[0], exact;
-    Wide b = inst->op == IR_SHL ? (Wide)1 << args[1]
-             : is_signed        ? (Wide)sign_extend(args[1], bits)
-                                : args[1];
-    if (inst->op == IR_ADD || inst->op == IR_SUB)
-      exact = inst->op == IR_ADD ? a + b : a - b;
-    else if (__builtin_mul_overflow(a, b, &exact))
-      return true;
-    Wide least = is_signed ? -((Wide)1 << (bits - 1)) : 0;
-    if (exact < least || exact >= least + ((Wide)1 << bits)) return true;
-  }
-  return false;
-}
 
 // Returns false if the value is not defined.
 static bool evaluate(const Trial *t, IrRef ref, uint64_t *value) {
@@ -67,8 +38,7 @@ static bool evaluate(const Trial *t, IrRef ref, uint64_t *value) {
   uint64_t args[3] = {0};
   for (uint32_t i = 0; i < inst->arg_count; i++)
     if (!evaluate(t, inst->args[i], &args[i])) return false;
-  if (inst->op >= IR_SHL && inst->op <= IR_ASHR && args[1] >= ir_bits(inst->type)) return false;
-  if (opt_can_wrap(inst->op) && overflows(inst, args)) return false;
+  if (!is_defined(inst->operation, inst->type, args)) return false;
   return ir_evaluate(inst->operation, inst->type, ir_arg_inst(fn, inst, 0)->type, args, 0, value);
 }
 
@@ -78,10 +48,6 @@ static void choose_inputs(Trial *t) {
     bool repeats = i && type == t->b.fn->params.items[i - 1].type && !random_below(t->random, 4);
     t->inputs[i] = repeats ? t->inputs[i - 1] : random_value(t->random, type);
   }
-}
-
-static bool is_nan(IrType type, uint64_t bits) {
-  return ir_is_float(type) && isnan(ir_float_value(type, bits));
 }
 
 static bool agrees(Trial *t, IrRef original, IrRef result) {

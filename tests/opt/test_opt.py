@@ -9,6 +9,7 @@ A case is IR text whose comments say what to do:
 
 import re
 
+import pytest
 from support import BUILD, HEDDLE_OPT, files, run
 
 
@@ -34,3 +35,13 @@ def test_rules_facts_and_division_agree_with_the_evaluator():
 
 def test_random_programs_keep_their_results():
     assert run(BUILD / "tests/opt/programs", 0, 1500).stdout == "0 failures\n"
+
+
+def test_random_expressions_give_the_evaluators_values_on_every_backend():
+    assert run(BUILD / "tests/opt/rewrites", 80, 400).stdout == "0 failures\n"
+
+
+# Each once flushed the wrong denormals around bf16.
+@pytest.mark.parametrize("seed", [33, 935, 1705])
+def test_expressions_that_once_failed(seed):
+    assert run(BUILD / "tests/opt/rewrites", seed, 1).stdout == "0 failures\n"

@@ -109,7 +109,9 @@ static IrRef divide_directed_64(Legalizer *l, IrRef x, IrRef y, uint8_t rounding
 // Scalar operations in a wider type, where rounding twice does no harm. That holds for sums,
 // products, quotients and roots once the type has more than twice the digits.
 static IrRef widened(Legalizer *l, const IrInst *inst, IrType wide) {
-  IrOperation convert = {IR_FCVT, .flags = inst->flags & IR_FTZ}, operation = inst->operation;
+  // Only the denormals of f32 operands are flushed.
+  IrOperation convert = {IR_FCVT, .flags = wide == IR_F64 ? inst->flags & IR_FTZ : 0};
+  IrOperation operation = inst->operation;
   IrRef args[2];
   for (uint32_t i = 0; i < inst->arg_count; i++)
     args[i] = IR_BUILD_OP(&l->b, convert, wide, legal_arg(l, inst, i));
