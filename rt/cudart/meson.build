@@ -39,11 +39,12 @@ runtime_object = custom_target('runtime_object',
   output: 'cudart.o',
   command: [objcopy, '--localize-hidden', '@INPUT@', '@OUTPUT@'])
 
-# The driver API is part of the runtime, and a link that names both takes the object once.
-foreach name : ['cudart_static', 'cuda']
-  static_library(name, runtime_object, systolic_object,
-    install: true, install_dir: toolkit_dir / 'lib64')
-endforeach
+static_library('cudart_static', runtime_object, systolic_object,
+  install: true, install_dir: toolkit_dir / 'lib64')
+
+# The driver API is part of the runtime, so libcuda is a linker script.
+configure_file(input: 'libcuda.ld', output: 'libcuda.a', copy: true,
+  install: true, install_dir: toolkit_dir / 'lib64')
 
 # Its own soname keeps the loader from taking it for NVIDIA's, or the reverse.
 cudart_shared = shared_library('heddle_cudart', runtime_object, systolic_object,

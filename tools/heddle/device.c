@@ -45,6 +45,8 @@ static void add_host_flags(Words *words, const Options *options) {
       words_push(words, flag[2] || !next ? flag : format("%s%s", flag, next));
     else if ((equal(flag, "-isystem") || equal(flag, "-include")) && next)
       words_push(words, format("%s=%s", flag, next));
+    else if (equal(flag, "-stdlib=libc++"))
+      words_push(words, "-D__HEDDLE_OTHER_STDLIB__"); // whose containers have other sizes
     else if (starts_with(flag, "-std=") && strstr(flag, "++"))
       words_push(words, flag);
     else

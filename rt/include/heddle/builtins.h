@@ -12,6 +12,20 @@ __device__ void *__builtin_memcpy(void *, const void *, size_t) __HEDDLE_OP("mem
 __device__ void *__builtin_memset(void *, int, size_t) __HEDDLE_OP("memset");
 extern "C" __device__ void __assertfail(const char *condition, const char *file, unsigned line, const char *function, size_t char_size);
 
+__device__ inline void *__builtin_memmove(void *to, const void *from, size_t size) {
+  for (size_t i = 0; i < size; i++) {
+    const size_t at = to < from ? i : size - 1 - i;
+    static_cast<char *>(to)[at] = static_cast<const char *>(from)[at];
+  }
+  return to;
+}
+__device__ inline int __builtin_memcmp(const void *a, const void *b, size_t size) {
+  for (size_t i = 0; i < size; i++)
+    if (int difference = static_cast<const unsigned char *>(a)[i] - static_cast<const unsigned char *>(b)[i]) return difference;
+  return 0;
+}
+__device__ inline void __builtin_prefetch(const void *, int = 0, int = 0) {}
+
 constexpr long __builtin_expect(long value, long) { return value; }
 constexpr void __builtin_assume(bool) {}
 constexpr void __assume(bool) {}

@@ -140,3 +140,12 @@ template <class T, __heddle_if_numbers<T> = 0> constexpr bool isinf(T x) { retur
 template <class T, __heddle_if_numbers<T> = 0> constexpr bool isfinite(T x) { return isfinite(double(x)); }
 template <class T, __heddle_if_numbers<T> = 0> constexpr bool isnormal(T x) { return isnormal(double(x)); }
 template <class T, __heddle_if_numbers<T> = 0> constexpr bool signbit(T x) { return signbit(double(x)); }
+
+// The C library's inner names for these, which CUDA makes public.
+#define __HEDDLE_MATH_TEST(inner, name) \
+  __device__ inline int inner(double x) { return name(x); } \
+  __device__ inline int inner##f(float x) { return name(x); }
+__HEDDLE_MATH_TEST(__isnan, isnan)
+__HEDDLE_MATH_TEST(__isinf, isinf)
+__HEDDLE_MATH_TEST(__finite, isfinite)
+__HEDDLE_MATH_TEST(__signbit, signbit)

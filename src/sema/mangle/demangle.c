@@ -134,6 +134,9 @@ static Entity read_name(Reader *r, bool is_type) {
   bool has_name = false;
   if (take(r, "St")) {
     entity = member(r, entity, ATOM_STD);
+  } else if (take(r, "Sa")) {
+    entity = member(r, member(r, entity, ATOM_STD), ATOM_ALLOCATOR);
+    has_name = true;
   } else if (take(r, "S")) {
     entity = read_substitution(r);
     has_name = true;

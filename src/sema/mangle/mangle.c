@@ -175,7 +175,9 @@ static void put_prefix(Mangler *m, const Decl *decl);
 
 // <prefix> <unqualified-name> | <template-prefix> <template-args>
 static void put_components(Mangler *m, const Decl *decl) {
-  if (!decl->template || !put_substitution(m, decl->template)) {
+  if (decl->template && is_std(decl->parent) && decl->name == ATOM_ALLOCATOR) {
+    put(m, "Sa");
+  } else if (!decl->template || !put_substitution(m, decl->template)) {
     put_prefix(m, decl->parent);
     put_unqualified(m, decl);
     if (decl->template) note(m, decl->template);

@@ -4,6 +4,11 @@
 #include <concepts>
 #include <type_traits>
 
+#include <cmath>
+#include <numbers>
+#include <numeric>
+#include <span>
+
 #include "../harness.h"
 
 template <class T> concept Integer = std::is_integral_v<T>;
@@ -34,3 +39,5 @@ TEST(bit_functions) { unsigned char c = n; unsigned long l = n; return mix(std::
 struct Checked { int v; const char *text; FN consteval Checked(const char *s) : v(__builtin_is_constant_evaluated()), text(s) {} };
 FN consteval Bag when(int k) { return {k + std::is_constant_evaluated()}; }
 TEST(immediate_objects) { const int k = 4; Checked c("ab"); Bag b = when(k); return mix(c.v, c.text[n & 1], b.v + n); }
+TEST(spans) { int a[] = {n, 2, 3, 4}; std::span all(a); std::span<const int> rest = all.subspan(1); return mix(sizeof all, sizeof rest, all.extent, rest.size(), rest.last(2)[0], std::span(a, a + 2).back(), all[0]); }
+TEST(between) { return mix(std::midpoint(n, -8), std::midpoint(1.0, 2.0 * n) * 2, std::lerp(2.f, 6.f, .25f * n), std::lerp(-2, 6, n), __builtin_bit_cast(long, std::numbers::inv_sqrtpi), std::numbers::pi_v<float> * 1e9); }

@@ -12,7 +12,15 @@
 #include <cuda/std/type_traits>
 #include <functional>
 #include <limits>
+#include <map>
+#include <memory>
 #include <numeric>
+#include <optional>
+#include <ratio>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
 #include <tuple>
 #include <utility>
 
@@ -55,3 +63,8 @@ TEST(bytes) { std::byte b{3}; return to_integer<int>(b << (n & 3) | std::byte{64
 TEST(cuda_std) { cuda::std::array<int, 2> a{n, 1}; return mix(cuda::std::get<0>(a), cuda::std::is_same_v<int, int>); }
 FN long long weighed(int count, ...) { va_list list; va_start(list, count); long long sum = 0; while (count--) { sum += va_arg(list, int); sum *= va_arg(list, double); } va_end(list); return sum; }
 TEST(variadic_function) { return weighed(2, char(n), 2.f, 7, -3.0); }
+TEST(optionals) { optional<double> a, b = n; a = a.value_or(2.5); b.reset(); return mix(*a * 2, bool(b), a == 2.5, b != nullopt, optional<int>().emplace(n), sizeof a, sizeof(optional<char>)); }
+TEST(string_views) { string_view s = "warp size"; return mix(s.size(), s[n & 3], s.substr(5) == "size", s != "warp", sizeof s, ratio_multiply<milli, ratio<6, -4>>::den); }
+template <class... T> FN long long sizes() { return mix(sizeof(T)..., alignof(T)...); }
+TEST(host_containers) { return mix(sizes<string, vector<int>, vector<bool>, map<int, string>, set<char>>(), sizes<unordered_map<int, int>, shared_ptr<int>, weak_ptr<int>, unique_ptr<int[]>, unique_ptr<int, void (*)(int *)>>()); }
+TEST(moving_bytes) { char s[] = "abcdef"; __builtin_memmove(s + 1, s, 4); __builtin_memmove(s, s + 2, 3); return mix(s[0], s[2], s[4], __builtin_memcmp(s, "bcz", 3) < 0); }

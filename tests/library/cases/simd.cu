@@ -19,5 +19,7 @@ __device__ void probe(Output &out, unsigned thread, unsigned a, unsigned b, unsi
   bool is[6];
   THREE(__vimax3) THREE(__vimin3) THREE(__viaddmax) THREE(__viaddmin) TELLING(__vibmax) TELLING(__vibmin)
   out.put(__vimax_s32_relu(a, b), __vimin_s32_relu(a, b), __vimax_s16x2_relu(a, b), __vimin_s16x2_relu(a, b));
+  const float real = __uint_as_float(a);
+  out.put(!__isnanf(real), !__isinff(real), !__finitef(real), !__signbitf(real), !__isnan(real), !__finite(real));
   out.put(__fns(a, thread % 32, int(thread % 11) - 5), __byte_perm(a, b, c));
 }

@@ -1,10 +1,10 @@
-#include <string>
+#include <deque>
+#include <regex>
 #include <type_traits>
-#include <vector>
 
 int twice(int x) { return 2 * x; } // note: declare it '__device__'
 struct Named {
-  std::string name; // error: no member named 'string' in 'std'
+  std::regex name; // error: no member named 'regex' in 'std'
 };
 
 // The host has this trait, so taking its absence for a substitution failure could pick the wrong one.
@@ -22,7 +22,7 @@ __device__ int pick(float) { return 2; }
 __global__ void run(int *out) {
   out[2] = pick(0);
   out[0] = twice(1);     // error: the host function 'twice' cannot be called from the kernel 'run'
-  std::vector<int> many; // error: no member named 'vector' in 'std'
+  std::deque<int> many; // error: no member named 'deque' in 'std'
   Named named;
   out[1] = Code<int>::value;
 }
