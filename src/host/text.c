@@ -7,6 +7,8 @@
 #include "lex/lexer.h"
 #include "lex/preprocess.h"
 
+#define C_HEADERS "/usr/include/"
+
 // `# 7 "path" 1 3`
 typedef struct Marker {
   uint32_t line;
@@ -48,10 +50,17 @@ static const char *end_of_file(const char *at) {
   return NULL;
 }
 
-// A program's macro can put CUDA into any header, and CCCL has headers with standard names.
+// Other libraries have headers with standard names, and those may use the toolkit.
+static bool is_standard_header(const char *path) {
+  const char *name = preprocess_base_name(path);
+  return preprocess_is_known_header(name) &&
+         (strstr(path, "/c++/") || (begins(path, C_HEADERS) && name == path + strlen(C_HEADERS)));
+}
+
+// A program's macro can put CUDA into any header.
 static bool holds_cuda(const char *text, size_t size) {
   static const char *const marks[] = {"__global__",   "__device__",  "__host__", "__shared__",
-                                      "__constant__", "__managed__", "cuda"};
+                                      "__constant__", "__managed__"};
   for (size_t i = 0; i < COUNT_OF(marks); i++)
     if (memmem(text, size, marks[i], strlen(marks[i]))) return true;
   return false;
@@ -80,8 +89,7 @@ static Directive read_directive(TextReader *reader, Token hash) {
     const char *path = arena_string(&compilation->arena, marker.path, marker.path_length);
     source_mark_line(compilation, hash.loc, marker.line, path);
     note_toolkit(reader, path);
-    bool is_standard = marker.depth_change > 0 && marker.is_system && !reader->in_toolkit &&
-                       preprocess_is_known_header(preprocess_base_name(path));
+    bool is_standard = marker.depth_change > 0 && marker.is_system && is_standard_header(path);
     const char *file_end = is_standard ? end_of_file(end) : NULL;
     if (file_end && !holds_cuda(end, (size_t)(file_end - end))) end = file_end;
   } else if (begins(text, "#pragma unroll") || begins(text, "#pragma nounroll") ||

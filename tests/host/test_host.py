@@ -33,6 +33,14 @@ def test_host_half_holds_only_the_toolkit_functions_that_are_reached(tmp_path):
     assert text.count("visibility push(default)") == text.count("visibility pop")
 
 
+def test_library_header_with_a_standard_name_may_use_the_toolkit(tmp_path):
+    (tmp_path / "include/lib").mkdir(parents=True)
+    (tmp_path / "include/lib/memory.h").write_text("inline auto pair = make_int2(1, 2);\n")
+    (tmp_path / "k.cu").write_text("#include <lib/memory.h>\nint main() { return pair.y - 2; }\n")
+    run(HEDDLE, "-isystem", "include", "k.cu", "-o", "k", cwd=tmp_path)
+    assert run(tmp_path / "k").returncode == 0
+
+
 def test_constrained_kernels(tmp_path):
     (tmp_path / "k.cu").write_text(
         "template <class T> requires requires(T t) { t + 1; } __global__ void a(T) {}\n"
