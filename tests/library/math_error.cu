@@ -93,7 +93,9 @@ struct Function {
 
 // Where the guide gives no bound in units: near lgamma's zeros, and for larger Bessel arguments.
 // The second kind must be within an absolute error instead.
-static bool unbounded(const std::string &name, double x) { return name == "lgamma" && x > -23.0001 && x < -2.2637; }
+template <class T> static bool unbounded(const std::string &name, T x) {
+  return name == "lgamma" && x > (sizeof(T) == 4 ? -10.001 : -23.0001) && x < -2.2637;
+}
 static bool bounded_absolutely(const std::string &name, double x) {
   return name.size() == 2 && (fabs(x) >= 8 || (name[1] == 'n' && fabs(x) >= 5));
 }
