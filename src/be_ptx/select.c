@@ -85,6 +85,37 @@ static void select_build(PtxSelector *s) {
                          ir_bits(ptx_part_type(type))));
 }
 
+static bool shifts_a_word(PtxSelector *s, const IrInst *inst, IrOp op) {
+  return inst->op == op && inst->type == IR_I64 && ir_arg_inst(s->fn, inst, 1)->op == IR_CONST &&
+         ir_arg_inst(s->fn, inst, 1)->imm == 32;
+}
+
+// The upper word of 64 bits is half of a register pair.
+static bool select_upper_word(PtxSelector *s) {
+  const IrInst *shift = ir_arg_inst(s->fn, s->inst, 0);
+  if (s->inst->type != IR_I32 ||
+      !(shifts_a_word(s, shift, IR_LSHR) || shifts_a_word(s, shift, IR_ASHR)))
+    return false;
+  ptx_alias(s, regroup(s, ptx_parts(s, ir_arg(s->fn, shift, 0)), 1, 64, 32) + 1);
+  return true;
+}
+
+static bool select_two_words(PtxSelector *s) {
+  for (unsigned side = 0; side < 2; side++) {
+    const IrInst *low = ir_arg_inst(s->fn, s->inst, side),
+                 *shift = ir_arg_inst(s->fn, s->inst, !side);
+    if (low->op != IR_ZEXT || !shifts_a_word(s, shift, IR_SHL)) continue;
+    const IrInst *high = ir_arg_inst(s->fn, shift, 0);
+    if ((high->op != IR_ZEXT && high->op != IR_SEXT) ||
+        ir_arg_inst(s->fn, low, 0)->type != IR_I32 || ir_arg_inst(s->fn, high, 0)->type != IR_I32)
+      continue;
+    PtxValue words[] = {*ptx_parts(s, low->args[0]), *ptx_parts(s, high->args[0])};
+    ptx_alias(s, regroup(s, words, 2, 32, 64));
+    return true;
+  }
+  return false;
+}
+
 static void select_choice(PtxSelector *s) {
   IrRef condition = ptx_arg(s, 0), if_true = ptx_arg(s, 1), if_false = ptx_arg(s, 2);
   const IrInst *inverted = ir_inst(s->fn, condition);
@@ -118,9 +149,12 @@ static void select_instruction(PtxSelector *s) {
   case IR_EXTRACT: ptx_alias(s, operand_in_parts_of(s, inst->type) + inst->imm); return;
   case IR_PROJECT: ptx_alias(s, ptx_parts(s, ptx_arg(s, 0)) + inst->imm); return;
   case IR_BUILD: select_build(s); return;
+  case IR_OR:
+  case IR_TRUNC:
+    if (!(op == IR_OR ? select_two_words : select_upper_word)(s)) ptx_select_integer(s);
+    return;
   case IR_PTRADD:
   case IR_FCMP:
-  case IR_TRUNC:
   case IR_ZEXT:
   case IR_SEXT: ptx_select_integer(s); return;
   case IR_CALL: ptx_select_call(s); return;

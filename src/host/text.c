@@ -59,8 +59,8 @@ static bool is_standard_header(const char *path) {
 
 // A program's macro can put CUDA into any header.
 static bool holds_cuda(const char *text, size_t size) {
-  static const char *const marks[] = {"__global__",   "__device__",  "__host__", "__shared__",
-                                      "__constant__", "__managed__"};
+  static const char *const marks[] = {"__global__", "__device__",   "__host__",
+                                      "__shared__", "__constant__", "__managed__"};
   for (size_t i = 0; i < COUNT_OF(marks); i++)
     if (memmem(text, size, marks[i], strlen(marks[i]))) return true;
   return false;

@@ -123,7 +123,7 @@ enum {
   IR_NUW = 1 << 1,
   IR_CLAMP = 1 << 2,
   IR_FTZ = 1 << 3,      // f32 denormals, in and out, count as zero
-  IR_CONTRACT = 1 << 4, // a multiply and an add that both have it may fuse
+  IR_CONTRACT = 1 << 4, // a multiply, or an exact division, may fuse with an add if both have it
   IR_APPROX = 1 << 5,   // fdiv: within 2 ulp over the whole range
   IR_FAST = 1 << 6,     // fdiv: a times the approximate reciprocal of b
   IR_VOLATILE = 1 << 7,

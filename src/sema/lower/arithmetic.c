@@ -52,7 +52,8 @@ static IrRef float_binary(Lowerer *l, TokenKind op, IrRef left, IrRef right) {
     uint16_t looseness = options->fast_divide          ? IR_FAST
                          : options->approximate_divide ? IR_APPROX
                                                        : 0;
-    operation = (IrOperation){IR_FDIV, .flags = type == IR_F32 ? looseness : 0};
+    operation =
+        (IrOperation){IR_FDIV, .flags = type == IR_F32 && looseness ? looseness : operation.flags};
   }
   return LOWER_OP(l, lower_float_mode(l, operation, type), type, left, right);
 }
