@@ -12,6 +12,7 @@ TESTS = ROOT / "tests"
 BUILD = pathlib.Path(os.environ.get("HEDDLE_BUILD", ROOT / "build")).resolve()
 HEDDLE = BUILD / "heddle"
 HEDDLE_OPT = BUILD / "heddle-opt"
+SANITIZED = bool(os.environ.get("HEDDLE_SANITIZED"))  # by tools/check-sanitized
 # One NVIDIA target stands for all.
 GPU_TARGETS = ["sm_90", "gfx942", "gfx1201", "gfx90a", "gfx950", "gfx1100"]
 

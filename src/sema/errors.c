@@ -7,9 +7,8 @@ enum {
   // These two stop work that grows faster than the source, so each token adds to them.
   MAX_STEPS = 1 << 26,
   STEPS_PER_TOKEN = 64,
-  MAX_MEMORY = 512 << 20,
+  MAX_MEMORY = 384 << 20,
   MEMORY_PER_TOKEN = 512,
-  STEPS_BETWEEN_CHECKS = 64,
   MAX_TRACE_NOTES = 10,
 };
 
@@ -196,7 +195,7 @@ void sema_exceed(Sema *sema, Loc loc, const char *message) {
 
 static void check_growth(Sema *sema, Loc loc) {
   uint64_t tokens = (uint64_t)(sema->last_token - sema->tokens);
-  if (sema->steps > MAX_STEPS + tokens * STEPS_PER_TOKEN)
+  if (++sema->steps > MAX_STEPS + tokens * STEPS_PER_TOKEN)
     sema_exceed(sema, loc,
                 sema_format(sema, "checking the file takes more than the limit of %d steps here",
                             MAX_STEPS));
@@ -208,7 +207,7 @@ static void check_growth(Sema *sema, Loc loc) {
 
 void sema_check_stack(Sema *sema, Loc loc) {
   if (loc) sema->recent_loc = loc;
-  if (++sema->steps % STEPS_BETWEEN_CHECKS == 0) check_growth(sema, sema->recent_loc);
+  check_growth(sema, sema->recent_loc);
   if (sema->stack_base - (char *)__builtin_frame_address(0) > MAX_STACK_BYTES)
     sema_exceed(sema, loc,
                 sema_format(sema, "this nests too deeply: it needs more than %d MiB of stack",

@@ -123,6 +123,7 @@ static bool visit_empties(Builder *b, const Type *type, uint64_t offset, bool is
   if (offset >= limit || element->kind != TYPE_CLASS) return false;
   const ClassLayout *layout = layout_class(b->sema, element->decl);
   if (!layout->largest_empty) return false;
+  b->sema->steps += 2; // for the table
   sema_check_stack(b->sema, decl_loc(b->class));
   if (element != type) {
     uint64_t end = MIN_OF(limit, offset + layout_size(b->sema, type));

@@ -167,6 +167,7 @@ static Found find_member(Sema *sema, Decl *class, const MemberQuery *query, bool
   *holder = class;
   if (found.count || query->name == ATOM_CONSTRUCTOR || query->name == ATOM_DESTRUCTOR)
     return found;
+  sema->steps += 2; // for the search above
   sema_check_stack(sema, query->loc);
   MemberQuery in_base = *query;
   in_base.position = sema->last_token;
