@@ -75,6 +75,11 @@ void ptx_select_float(PtxSelector *s) {
     ptx_emit(s, "copysign.$s $D, $v, $v", ptx_type_suffix(inst->type), ptx_arg(s, 1),
              ptx_arg(s, 0));
     break;
+  case IR_FSCALE:
+  case IR_FMANTISSA:
+  case IR_FEXPONENT:
+    diag_fatal(s->fn->module->compilation, inst->loc, "'%s' is only for AMD targets",
+               ir_ops[inst->op].name);
   case IR_FSAT: ptx_emit(s, "cvt$s.sat.f32.f32 $D, $V", flushing_of(s), ptx_arg(s, 0)); break;
   case IR_RCP: select_arithmetic(s, "rcp", inst->type == IR_F64 ? ".approx.ftz" : ".approx"); break;
   case IR_RSQRT:

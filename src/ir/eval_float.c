@@ -145,6 +145,7 @@ bool ir_evaluate_float(IrOperation operation, IrType type, IrType operand, const
   for (size_t i = 0; i < count && ir_is_float(operand); i++)
     x[i] = ir_float_value(operand, flush(operation, operand, args[i]));
   Exact exact = {0};
+  int exponent = 0;
   switch (operation.op) {
   case IR_FNEG: *result = args[0] ^ sign_bit(type); return true;
   case IR_FABS: *result = args[0] & ~sign_bit(type); return true;
@@ -158,6 +159,12 @@ bool ir_evaluate_float(IrOperation operation, IrType type, IrType operand, const
     break;
   }
   case IR_UTOF: exact = exact_integer(args[0], false); break;
+  case IR_FSCALE: exact.nearest = ldexp(x[0], (int32_t)args[1]); break;
+  case IR_FMANTISSA: exact.nearest = frexp(x[0], &exponent); break;
+  case IR_FEXPONENT:
+    if (isfinite(x[0])) frexp(x[0], &exponent);
+    *result = (uint32_t)exponent;
+    return true;
   case IR_FCVT: exact.nearest = x[0]; break;
   case IR_FROUND: exact.nearest = whole_number(x[0], operation.rounding); break;
   case IR_FSAT: exact.nearest = x[0] > 1 ? 1 : x[0] > 0 ? x[0] : 0; break;

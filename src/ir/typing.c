@@ -87,6 +87,9 @@ static bool obeys_own_rule(const IrFunction *fn, const IrInst *inst) {
   case IR_COPYSIGN:
   case IR_RCP:
   case IR_RSQRT: return is_single_or_double(type);
+  case IR_FSCALE:
+  case IR_FMANTISSA:
+  case IR_FEXPONENT: return is_single_or_double(from);
   case IR_FSAT:
   case IR_EXP2:
   case IR_LOG2:

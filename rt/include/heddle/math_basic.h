@@ -67,7 +67,7 @@ __device__ inline float __powf(float x, float y) { return __heddle_exp2(y * __lo
 __device__ inline float __tanf(float x) { return __fdividef(__sinf(x), __cosf(x)); }
 __device__ inline float fdividef(float x, float y) { return x / y; }
 __device__ inline float rsqrt(float x) { return rsqrtf(x); }
-__device__ inline double rsqrt(double x) { return 1 / sqrt(x); }
+__device__ double rsqrt(double) __HEDDLE_OP("rsqrt");
 __device__ inline void __sincosf(float x, float *sine, float *cosine) { *sine = __sinf(x), *cosine = __cosf(x); }
 
 // Arithmetic and conversions in each rounding mode. None of these fuses with another.

@@ -254,6 +254,12 @@ INLINED double coarse(double x) {
              : x;
 }
 
+// Newton's method cannot reach the reciprocal of a mantissa of all ones from below. Division on the
+// hardware is correctly rounded by that method, so its estimate there must be from above.
+INLINED double coarse_inverse(double x) {
+  return ~sim_f64_bits(x) & low_bits(52) ? coarse(1 / x) : 1 / x;
+}
+
 static uint32_t pack(SimFormat format, float low, float high, SimRounding rounding) {
   return sim_float_encode(format, low, rounding, false) |
          sim_float_encode(format, high, rounding, false) << 16;

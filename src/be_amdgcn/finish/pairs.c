@@ -43,7 +43,24 @@ static bool try_pair(MirFunction *fn, MirInst *first, MirInst *second) {
   return false;
 }
 
-static void find_partner(MirFunction *fn, MirInst *first) {
+// `loading` has the vector registers that a load has written and nothing has read since.
+static bool waits_for_load(const Footprint *footprint, BitSet loading) {
+  for (unsigned i = 0; i < COUNT_OF(footprint->read); i++)
+    if (footprint->read[i].count && bitset_has(loading, footprint->read[i].first)) return true;
+  return false;
+}
+
+static void track_loads(const MirFunction *fn, const MirInst *inst, BitSet loading) {
+  Footprint own = finish_footprint(fn, inst);
+  for (unsigned i = 0; i < COUNT_OF(own.read); i++)
+    for (unsigned reg = 0; reg < own.read[i].count; reg++)
+      bitset_remove(loading, own.read[i].first + reg);
+  for (unsigned reg = 0; mir_has(inst, AMD_LOADS) && reg < own.written[0].count; reg++)
+    bitset_add(loading, own.written[0].first + reg);
+}
+
+static void find_partner(MirFunction *fn, MirInst *first, BitSet loading) {
+  bool passes_load = false;
   Footprint passed[LOOK_AHEAD] = {finish_footprint(fn, first)};
   MirInst *second = first->next;
   for (unsigned count = 1; second && count < LOOK_AHEAD; second = second->next, count++) {
@@ -53,6 +70,9 @@ static void find_partner(MirFunction *fn, MirInst *first) {
         second->hw.op == AMD_S_SWAPPC_B64)
       return;
     passed[count] = finish_footprint(fn, second);
+    passes_load |= mir_has(second, AMD_LOADS);
+    // That load would then start only when an earlier one had finished.
+    if (passes_load && waits_for_load(&passed[count], loading)) continue;
     // Both halves read before either writes.
     bool movable = can_pair(fn, second) && !finish_reads(&passed[count], passed[0].written[0]);
     for (unsigned i = 1; i < count && movable; i++)
@@ -64,7 +84,10 @@ static void find_partner(MirFunction *fn, MirInst *first) {
 }
 
 void finish_pairs(MirFunction *fn) {
+  BitSet loading = bitset_new(fn->arena, AMD_A0);
   MIR_EACH_BLOCK (id, fn)
-    for (MirInst *inst = mir_block(fn, id)->first; inst; inst = inst->next)
-      if (can_pair(fn, inst)) find_partner(fn, inst);
+    for (MirInst *inst = mir_block(fn, id)->first; inst; inst = inst->next) {
+      track_loads(fn, inst, loading);
+      if (can_pair(fn, inst)) find_partner(fn, inst, loading);
+    }
 }

@@ -65,6 +65,28 @@ static IrRef whole_to_64(Legalizer *l, IrRef x, bool is_signed) {
   return legal_pair(l, low, high);
 }
 
+// The same of an f32, for chips whose doubles are slow. Only a magnitude splits exactly.
+static IrRef whole_single_to_64(Legalizer *l, IrRef x, bool is_signed) {
+  IrBuilder *b = &l->b;
+  IrRef size = is_signed
+                   ? ir_binary(b, IR_FMIN, legal_unary(l, IR_FABS, x), legal_real(l, x, 0x1p63))
+                   : ir_binary(b, IR_FMAX, x, legal_real(l, x, 0));
+  IrRef high = ir_binary(b, IR_FMUL, size, legal_real(l, x, 0x1p-32));
+  high = legal_round(l, IR_FROUND, IR_ROUND_DOWN, IR_F32, high);
+  IrRef taken = is_signed ? high : ir_binary(b, IR_FMIN, high, legal_real(l, x, 0x1p32 - 256));
+  IrRef low = legal_fma(l, taken, legal_real(l, x, -0x1p32), size);
+  low = legal_round(l, IR_FTOU, IR_ROUND_ZERO, IR_I32, low);
+  high = legal_round(l, IR_FTOU, IR_ROUND_ZERO, IR_I32, high);
+  if (!is_signed)
+    return legal_pair(l, low,
+                      ir_select(b, ir_compare(b, IR_FORD, x, x), high, legal_word(l, 0x80000000)));
+  // A NaN has become 2^63, which is the top bit alone with either sign.
+  IrRef sign = ir_binary_imm(b, IR_ASHR, ir_bitcast(b, x, IR_I32), 31);
+  IrRef less = ir_select(b, legal_compare_real(l, IR_FGE, x, 0x1p63), legal_word(l, 1), sign);
+  IrRef flipped = ir_binary(b, IR_XOR, legal_pair(l, low, high), legal_pair(l, sign, sign));
+  return ir_binary(b, IR_SUB, flipped, legal_pair(l, less, sign));
+}
+
 static IrRef float_to_integer(Legalizer *l, const IrInst *inst, IrRef x) {
   IrBuilder *b = &l->b;
   IrType from = legal_type(l, x);
@@ -76,6 +98,7 @@ static IrRef float_to_integer(Legalizer *l, const IrInst *inst, IrRef x) {
     IrOperation round = {IR_FROUND, .rounding = inst->rounding, .flags = inst->flags & IR_FTZ};
     x = IR_BUILD_OP(b, round, from, x);
   }
+  if (wide && from == IR_F32 && !amd_is_cdna(l->chip)) return whole_single_to_64(l, x, is_signed);
   if (wide) return whole_to_64(l, ir_unary(b, IR_FCVT, IR_F64, x), is_signed);
   if (from == IR_F32) return legal_round(l, inst->op, IR_ROUND_ZERO, IR_I32, x);
   IrRef word = legal_machine(l, is_signed ? AMD_V_CVT_I32_F64 : AMD_V_CVT_U32_F64, IR_I32, x, 0, 0);
@@ -93,6 +116,25 @@ static IrRef keep_53_bits(Legalizer *l, IrRef x, bool is_signed) {
   return legal_pair(l, ir_select(b, fits, low, folded), high);
 }
 
+// Converts the 32 leading digits, of which the last stands for all that follow.
+static IrRef wide_to_single(Legalizer *l, IrOp op, IrRef x) {
+  IrBuilder *b = &l->b;
+  IrRef high = legal_high(l, x), shift;
+  if (op == IR_STOF) {
+    IrRef signs = legal_machine(l, AMD_V_CLS_I32, IR_I32, high, 0, 0);
+    IrRef differ = ir_binary_imm(b, IR_ASHR, ir_binary(b, IR_XOR, high, legal_low(l, x)), 31);
+    shift = ir_binary(b, IR_UMIN, ir_binary_imm(b, IR_SUB, signs, 1),
+                      ir_binary_imm(b, IR_ADD, differ, 32));
+  } else {
+    shift = ir_unary(b, IR_CLZ, IR_I32, high);
+  }
+  x = ir_binary(b, IR_SHL, x, shift);
+  IrRef digits =
+      ir_binary(b, IR_OR, legal_high(l, x), ir_binary_imm(b, IR_UMIN, legal_low(l, x), 1));
+  return ir_binary(b, IR_FSCALE, ir_unary(b, op, IR_F32, digits),
+                   ir_binary(b, IR_SUB, legal_word(l, 32), shift));
+}
+
 static IrRef integer_to_float(Legalizer *l, const IrInst *inst, IrRef x) {
   IrBuilder *b = &l->b;
   IrType from = legal_type(l, x), to = inst->type;
@@ -100,6 +142,7 @@ static IrRef integer_to_float(Legalizer *l, const IrInst *inst, IrRef x) {
   if (narrow && ir_bits(to) > 16)
     return ir_unary(b, inst->op, to, ir_resize(b, x, IR_I32, is_signed));
   if (from == IR_I32 && (to == IR_F64 || (to == IR_F32 && !inst->rounding))) return 0;
+  if (to == IR_F32 && !inst->rounding) return wide_to_single(l, inst->op, x);
   if (to == IR_F64) {
     IrRef high = ir_unary(b, inst->op, IR_F64, legal_high(l, x));
     IrRef low = ir_unary(b, IR_UTOF, IR_F64, legal_low(l, x));

@@ -158,11 +158,14 @@ static IrRef with_denormal_input(Legalizer *l, AmdOp op, IrRef x, bool flush) {
   return ir_binary(&l->b, IR_FSUB, result, bias);
 }
 
+// A denormal result is the square of a normal one.
 static IrRef exponential(Legalizer *l, IrRef x, bool flush) {
+  IrBuilder *b = &l->b;
   if (flush) return machine(l, AMD_V_EXP_F32, x);
-  IrRef tiny = legal_compare_real(l, IR_FLT, x, -126);
-  IrRef bias = ir_select(&l->b, tiny, legal_real(l, x, 32), legal_real(l, x, 0));
-  return scale_if(l, tiny, machine(l, AMD_V_EXP_F32, ir_binary(&l->b, IR_FADD, x, bias)), -32);
+  IrRef tiny = legal_compare_real(l, IR_FLT, x, -126), one = legal_real(l, x, 1);
+  x = ir_binary(b, IR_FMUL, x, ir_select(b, tiny, legal_real(l, x, 0.5), one));
+  IrRef power = machine(l, AMD_V_EXP_F32, x);
+  return ir_binary(b, IR_FMUL, power, ir_select(b, tiny, power, one));
 }
 
 static IrRef hyperbolic_tangent(Legalizer *l, IrRef x) {
@@ -228,6 +231,9 @@ IrRef legal_float(Legalizer *l, IrInst *inst) {
     return ir_scalar(type) == IR_BF16 || inst->op == IR_FROUND ? lane_by_lane(l, inst) : 0;
   if (type == IR_BF16) return inst->op == IR_FMA ? fma_bf16(l, inst) : widened(l, inst, IR_F32);
   switch (inst->op) {
+  case IR_FSCALE: return scale(l, x, legal_arg(l, inst, 1));
+  case IR_FMANTISSA: return mantissa_of(l, x);
+  case IR_FEXPONENT: return exponent_of(l, x);
   case IR_FDIV: return divide(l, inst);
   case IR_SQRT:
     if (type == IR_F64) return root_64(l, x, inst->rounding);

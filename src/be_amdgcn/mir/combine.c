@@ -1,6 +1,8 @@
 // Peepholes on SSA: an instruction absorbs those that feed only it.
 #include "be_amdgcn/mir/mir.h"
 
+enum { WAITS_FOR_ROOT = UINT16_MAX }; // as an instruction's index
+
 typedef struct Combiner {
   MirFunction *fn;
   uint32_t *uses;
@@ -110,6 +112,42 @@ static bool fuse(Combiner *c, MirInst *inst) {
   return false;
 }
 
+static bool constant_side(const Combiner *c, const MirInst *inst, unsigned *side, uint32_t *bits) {
+  *side = mir_is_constant(c->fn, *mir_words(inst, MIR_S1));
+  *bits = mir_info(c->fn, *mir_words(inst, MIR_S0 + *side))->bits;
+  return mir_is_constant(c->fn, *mir_words(inst, MIR_S0 + *side)) && !inst->hw.neg && !inst->hw.abs;
+}
+
+// Clamping between two constants is taking the median.
+static bool fuse_clamp(Combiner *c, MirInst *inst) {
+  static const struct {
+    uint16_t outer, inner, median;
+    bool outer_is_low;
+  } clamps[] = {{AMD_V_MIN_I32, AMD_V_MAX_I32, AMD_V_MED3_I32},
+                {AMD_V_MAX_I32, AMD_V_MIN_I32, AMD_V_MED3_I32, true},
+                {AMD_V_MIN_U32, AMD_V_MAX_U32, AMD_V_MED3_U32},
+                {AMD_V_MAX_U32, AMD_V_MIN_U32, AMD_V_MED3_U32, true}};
+  unsigned rule = 0, side, inner_side;
+  while (rule < COUNT_OF(clamps) && clamps[rule].outer != inst->hw.op) rule++;
+  uint32_t bounds[2];
+  if (rule == COUNT_OF(clamps) ||
+      !constant_side(c, inst, &side, &bounds[!clamps[rule].outer_is_low]))
+    return false;
+  const MirInst *inner = feeder(c, inst, MIR_S0 + !side);
+  if (!inner || inner->hw.op != clamps[rule].inner || !is_plain(inner) ||
+      !used_once(c, inner->words[0]) ||
+      !constant_side(c, inner, &inner_side, &bounds[clamps[rule].outer_is_low]))
+    return false;
+  uint32_t bias = clamps[rule].median == AMD_V_MED3_I32 ? 0x80000000 : 0;
+  return bounds[0] + bias <= bounds[1] + bias &&
+         become(c, inst, inner, amd_inst(clamps[rule].median, AMD_PLAIN),
+                (MirOperand[MIR_OPERAND_COUNT]){mir_operand(inst, MIR_D0),
+                                                {0},
+                                                mir_operand(inner, MIR_S0 + !inner_side),
+                                                mir_operand(inner, MIR_S0 + inner_side),
+                                                mir_operand(inst, MIR_S0 + side)});
+}
+
 static MirOperand fresh_mask(MirFunction *fn, MirWord words[2]) {
   for (unsigned i = 0; i < fn->mask_words; i++) words[i] = mir_word(fn, MIR_SCALAR);
   return (MirOperand){words, fn->mask_words};
@@ -186,11 +224,11 @@ static bool become_ternary(Combiner *c, MirInst *inst, AmdInst hw, MirWord x, Mi
       (MirOperand[MIR_OPERAND_COUNT]){mir_operand(inst, MIR_D0), {0}, {&x, 1}, {&y, 1}, {&z, 1}});
 }
 
-static bool fuse_logic(Combiner *c, MirInst *inst) {
+static bool fuse_logic(Combiner *c, MirInst *inst, unsigned depth) {
   static const uint8_t orders[6][3] = {{0, 1, 2}, {0, 2, 1}, {1, 0, 2},
                                        {1, 2, 0}, {2, 0, 1}, {2, 1, 0}};
   Logic logic = {0};
-  uint8_t table = truth_table(c, inst, &logic, 3);
+  uint8_t table = truth_table(c, inst, &logic, depth);
   if (logic.failed || logic.size < 2 || logic.leaf_count < 2) return false;
   uint8_t tables[3] = {leaf_tables[0], leaf_tables[1], logic.leaf_count == 3 ? leaf_tables[2] : 0};
   if (logic.leaf_count == 2) logic.leaves[2] = mir_constant(c->fn, 0);
@@ -216,10 +254,25 @@ static bool fuse_logic(Combiner *c, MirInst *inst) {
   return false;
 }
 
-// A tree of logic is matched whole, from its root.
+// A tree of logic is matched from its root: as much of it as makes one instruction, and then the
+// trees that feed that.
+static void combine_logic(Combiner *c, MirInst *root) {
+  enum { MAX_WAITING = 32 };
+  MirInst *waiting[MAX_WAITING] = {root};
+  for (unsigned count = 1; count;) {
+    MirInst *inst = waiting[--count];
+    if (!fuse_logic(c, inst, 3) && !fuse_logic(c, inst, 1)) fuse(c, inst);
+    for (unsigned i = MIR_S0; i <= MIR_S2 && count < MAX_WAITING; i++) {
+      MirInst *inner = feeder(c, inst, i);
+      if (inner && is_logic(inner) && inner->index == WAITS_FOR_ROOT)
+        (waiting[count++] = inner)->index = 0;
+    }
+  }
+}
+
 static bool feeds_only_logic(const Combiner *c, const MirInst *inst) {
   const MirInst *user = inst->next;
-  for (unsigned looked = 0; user && looked < 8 && used_once(c, inst->words[0]);
+  for (unsigned looked = 0; user && looked < 16 && used_once(c, inst->words[0]);
        user = user->next, looked++)
     MIR_EACH_USE (word, user)
       if (*word == inst->words[0]) return is_logic(user);
@@ -245,14 +298,6 @@ static bool fuse_lane_move(Combiner *c, MirInst *inst, unsigned side) {
                                                 mir_operand(inst, MIR_S0 + !side)});
 }
 
-// The word whose high half this operand is, or 0.
-static MirWord high_half_of(const Combiner *c, const MirInst *inst, unsigned operand) {
-  const MirInst *shift = mir_producer(c->fn, mir_operand(inst, operand));
-  bool matches = shift && shift->hw.op == AMD_V_LSHRREV_B32 && is_plain(shift) &&
-                 is_constant(c, mir_operand(shift, MIR_S0), 16);
-  return matches ? *mir_words(shift, MIR_S1) : 0;
-}
-
 // v_fma_mix_f32 widens any of its sources from either half of a word. A product or a sum is such an
 // fma too, with -0 to add or 1 to multiply by, and so is the conversion itself.
 static bool fuse_widening(Combiner *c, MirInst *inst) {
@@ -272,11 +317,12 @@ static bool fuse_widening(Combiner *c, MirInst *inst) {
     if (!widen || widen->hw.op != AMD_V_CVT_F32_F16 ||
         (widen != inst && (widen->hw.neg || widen->hw.abs)))
       continue;
-    MirWord whole = high_half_of(c, widen, MIR_S0);
-    if (!whole && mir_is_constant(c->fn, *mir_words(widen, MIR_S0))) continue;
-    sources[place] = whole ? whole : *mir_words(widen, MIR_S0);
+    MirField half = mir_field(c->fn, *mir_words(widen, MIR_S0));
+    if (half.bits != 16) half = (MirField){*mir_words(widen, MIR_S0)};
+    if (mir_is_constant(c->fn, half.word)) continue;
+    sources[place] = half.word;
     hw.op_sel_hi |= bit;
-    if (whole) hw.op_sel |= bit;
+    if (half.offset) hw.op_sel |= bit;
     gains |= widen != inst;
   }
   // Inline constants of this instruction are f16 on some chips and f32 on others.
@@ -293,11 +339,19 @@ static void combine_vector(Combiner *c, MirInst *inst) {
   if (!is_plain(inst) || inst->hw.op >= AMD_OP_COUNT) return;
   unsigned op = inst->hw.op;
   if (mir_size(inst, MIR_S1) && (fuse_lane_move(c, inst, 0) || fuse_lane_move(c, inst, 1))) return;
-  if (is_logic(inst) && !feeds_only_logic(c, inst) && fuse_logic(c, inst)) return;
+  if (op == AMD_V_MUL_I32_I24 || op == AMD_V_MUL_U32_U24) { // two fields save more than a sum would
+    count_uses(c, inst, -1);
+    mir_fold_fields(c->fn, inst, 2);
+    count_uses(c, inst, 1);
+  }
   if (op == AMD_V_ADD_NC_U32 && (fuse_addend(c, inst, 0) || fuse_addend(c, inst, 1))) return;
   if (op == AMD_V_FMA_F32 || op == AMD_V_MUL_F32 || op == AMD_V_ADD_F32 || op == AMD_V_SUB_F32)
     fuse_widening(c, inst);
-  else if (!is_logic(inst) || !feeds_only_logic(c, inst))
+  else if (is_logic(inst) && feeds_only_logic(c, inst))
+    inst->index = WAITS_FOR_ROOT;
+  else if (is_logic(inst))
+    combine_logic(c, inst);
+  else if (!fuse_clamp(c, inst))
     fuse(c, inst);
 }
 
@@ -387,11 +441,13 @@ void mir_combine(MirFunction *fn) {
         drop_exec_and(&c, inst);
     }
   }
-  mir_remove_dead(fn);
-  // As real moves, these keep the two words of a mask together.
   MIR_EACH_BLOCK (id, fn)
-    MIR_EACH_INST (inst, fn, id)
+    MIR_EACH_INST (inst, fn, id) {
+      mir_fold_fields(fn, inst, 1);
+      // As real moves, these keep the two words of a mask together.
       if (inst->hw.op == MIR_COPY &&
           (is_exec(mir_operand(inst, MIR_D0)) || is_exec(mir_operand(inst, MIR_S0))))
         inst->hw.op = mir_mask_op(fn, AMD_S_MOV_B32);
+    }
+  mir_remove_dead(fn);
 }

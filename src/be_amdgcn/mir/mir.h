@@ -238,6 +238,18 @@ uint32_t *mir_remove_dead(MirFunction *fn);
 // Fuses instructions with those that feed them.
 void mir_combine(MirFunction *fn);
 
+// The byte or half of `word` that an instruction extends to a whole word; 0 bits if it does not.
+typedef struct MirField {
+  MirWord word;
+  uint8_t offset, bits;
+  bool is_signed;
+} MirField;
+
+MirField mir_field(const MirFunction *fn, MirWord extended);
+
+// Lets an instruction read such fields itself, if it can and has at least so many.
+void mir_fold_fields(MirFunction *fn, MirInst *inst, unsigned least);
+
 // Merges neighbouring memory accesses into wider ones.
 void mir_merge_accesses(MirFunction *fn);
 

@@ -61,6 +61,7 @@ static bool takes_literal(const MirFunction *fn, const MirInst *inst, const Kind
                           unsigned place) {
   const AmdOpInfo *info = mir_op_info(inst);
   if (info->src[place] == AMD_F64 && (inst->hw.neg | inst->hw.abs)) return false;
+  if (inst->hw.form == AMD_SDWA) return false;
   if (!amd_is_cdna(fn->chip) || literal_fma(fn, inst, kinds)) return true;
   return !place && amd_has_short_opcode(fn->chip, inst->hw.op) && !inst->hw.neg && !inst->hw.abs &&
          !inst->hw.clamp && (!info->src[1] || kinds[1] == VECTORS) && !info->src[2] &&

@@ -128,6 +128,23 @@ Value select_extended(Selector *s, IrRef ref, bool is_signed) {
 
 // ---- Sixty-four bits
 
+// Value numbering leaves alone what passes SCC, so a block's repeated sums are found here.
+static Value scalars_with_carry(Selector *s, bool subtract, Value a, Value b) {
+  MirWord key[] = {a.word[0], a.word[1], b.word[0], b.word[1], subtract, s->block};
+  uint64_t *slot = map_slot(s->fn->arena, &s->scalar_sums, hash_bytes(key, sizeof key) >> 1);
+  struct {
+    MirWord key[COUNT_OF(key)];
+    Value sum;
+  } *known = (void *)(uintptr_t)*slot;
+  if (known && !memcmp(known->key, key, sizeof key)) return known->sum;
+  *slot = (uintptr_t)(known = arena_take(s->fn->arena, sizeof *known));
+  memcpy(known->key, key, sizeof key);
+  Value low = select_op2(s, subtract ? AMD_S_SUB_U32 : AMD_S_ADD_U32, select_low(a), select_low(b));
+  Value high =
+      select_op2(s, subtract ? AMD_S_SUBB_U32 : AMD_S_ADDC_U32, select_high(a), select_high(b));
+  return known->sum = select_pair(low, high);
+}
+
 static Value with_carry(Selector *s, bool subtract, Value a, Value b) {
   if (select_equals(s, select_low(b), 0))
     return select_pair(
@@ -137,10 +154,7 @@ static Value with_carry(Selector *s, bool subtract, Value a, Value b) {
                    mir_is_constant(s->fn, b.word[1]) != mir_is_constant(s->fn, b.word[0]);
     if (amd_has_op(s->chip, AMD_S_ADD_NC_U64) && !extends)
       return select_op2(s, subtract ? AMD_S_SUB_NC_U64 : AMD_S_ADD_NC_U64, a, b);
-    Value low =
-        select_op2(s, subtract ? AMD_S_SUB_U32 : AMD_S_ADD_U32, select_low(a), select_low(b));
-    return select_pair(low, select_op2(s, subtract ? AMD_S_SUBB_U32 : AMD_S_ADDC_U32,
-                                       select_high(a), select_high(b)));
+    return scalars_with_carry(s, subtract, a, b);
   }
   if (!subtract && amd_has_op(s->chip, AMD_V_LSHL_ADD_U64))
     return select_op3(s, AMD_V_LSHL_ADD_U64, a, select_constant(s, 0), b);
@@ -263,7 +277,29 @@ static Value reverse_word(Selector *s, Value word) {
   return select_op1(s, select_is_scalar(s, word) ? AMD_S_BREV_B32 : AMD_V_BFREV_B32, word);
 }
 
+// x << n with y >> (64 - n) in the bits that it leaves free, as in a rotation.
+static Value funnel_64(Selector *s, const IrInst *inst) {
+  bool swapped = select_match(s, inst, 1, IR_SHL);
+  const IrInst *left = select_match(s, inst, swapped, IR_SHL);
+  const IrInst *right = select_match(s, inst, !swapped, IR_LSHR);
+  const IrInst *up = left && right ? select_match(s, left, 1, IR_CONST) : NULL;
+  const IrInst *down = up ? select_match(s, right, 1, IR_CONST) : NULL;
+  if (!down || up->imm + down->imm != 64 || down->imm % 32 == 0) return SELECT_NONE;
+  Value x = select_arg(s, left, 0), y = select_arg(s, right, 0);
+  if (both_scalar(s, x, y)) return SELECT_NONE;
+  const MirWord words[] = {y.word[0], y.word[1], x.word[0], x.word[1]},
+                *at = words + down->imm / 32;
+  Value count = select_constant(s, down->imm % 32);
+  Value low = select_op3(s, AMD_V_ALIGNBIT_B32, select_word(at[1]), select_word(at[0]), count);
+  return select_pair(
+      low, select_op3(s, AMD_V_ALIGNBIT_B32, select_word(at[2]), select_word(at[1]), count));
+}
+
 static Value arithmetic_64(Selector *s, const IrInst *inst, Value a, Value b) {
+  if (inst->op == IR_OR || inst->op == IR_XOR || inst->op == IR_ADD) {
+    Value rotated = funnel_64(s, inst);
+    if (rotated.word[0]) return rotated;
+  }
   switch (inst->op) {
   case IR_ADD:
   case IR_PTRADD: {

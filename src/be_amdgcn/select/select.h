@@ -37,6 +37,7 @@ typedef struct Selector {
   uint32_t *use_counts;
   uint8_t *symmetries; // of each IR value: lanes whose numbers differ in only these bits agree
   OptFacts facts;
+  Map scalar_sums;
   Inputs inputs;
   uint32_t block;  // where instructions go,
   MirInst *before; // and before which; null for the end

@@ -8,7 +8,7 @@ using i64 = long long;
 constexpr int kCount = 8192;
 
 struct Inputs { u64 x, y; double a, b; float f, g; };
-struct Rounded { double quotient, root, from_signed, from_unsigned; i64 whole; float reals[6]; };
+struct Rounded { double quotient, root, from_signed, from_unsigned; i64 whole, of_float; u64 unsigned_of_float; float reals[6]; };
 struct Results { u64 integers[10]; Rounded rounded[4]; };
 
 __host__ __device__ inline void divide(u64 x, u64 y, u64 *out) {
@@ -21,6 +21,7 @@ __host__ __device__ inline void divide(u64 x, u64 y, u64 *out) {
 
 #define ROUNDED(r)                                                                                  \
   {__ddiv_##r(v.a, v.b), __dsqrt_##r(v.a), __ll2double_##r(v.x), __ull2double_##r(v.x), __double2ll_##r(v.a), \
+   __float2ll_##r(v.f), __float2ull_##r(v.f), \
    {__fdiv_##r(v.f, v.g), __fsqrt_##r(v.f), __ll2float_##r(v.x), __ull2float_##r(v.x), __int2float_##r(int(v.x)), \
     __double2float_##r(v.a)}}
 
@@ -56,6 +57,7 @@ int main() {
     in[i] = {i % 3 ? x : x / y * y - i % 2, i % 5 ? y : -y, any_real<double, u64>(rng, 52), any_real<double, u64>(rng, 52),
              any_real<float, unsigned>(rng, 23), any_real<float, unsigned>(rng, 23)};
   }
+  in[0].a = 1, in[0].b = 0x1.fffffffffffffp-1, in[1].f = 0x1p63f, in[2].f = -0x1p63f, in[3].f = 0x1p64f;
   in.upload();
   compute<<<kCount / 64, 64>>>(in.dev, out.dev);
   out.download();
@@ -70,11 +72,14 @@ int main() {
     long double wide = v.x;
     volatile Rounded want = {v.a / v.b, sqrt(v.a), double(i64(v.x)), double(wide),
                              v.a >= 0x1p63 ? 0x7fffffffffffffff : llrint(v.a),
+                             v.f >= 0x1p63f ? 0x7fffffffffffffff : llrintf(v.f),
+                             v.f != v.f ? 1ull << 63 : v.f >= 0x1p64f ? ~0ull : v.f > 0 ? u64(rintf(v.f)) : 0,
                              {v.f / v.g, sqrtf(v.f), float(i64(v.x)), float(wide), float(int(v.x)), float(v.a)}};
     fesetround(FE_TONEAREST);
     const Rounded &got = out[i / 4].rounded[i % 4];
 #define SAME(field) if (!same(got.field, want.field)) mismatch(i, got.field, want.field, #field, __LINE__)
     SAME(quotient); SAME(root); SAME(from_signed); SAME(from_unsigned); SAME(whole);
+    SAME(of_float); SAME(unsigned_of_float);
     for (int k = 0; k < 6; k++) SAME(reals[k]);
   }
   return pass();

@@ -57,6 +57,7 @@ __HEDDLE_MATH_OPERATIONS(float)
 __HEDDLE_MATH_OPERATIONS(double)
 __device__ float hardware_exp2(float) __HEDDLE_OP("exp2");
 __device__ float normal_exp2(float) __HEDDLE_OP("exp2.ftz");
+__device__ float hardware_log2(float) __HEDDLE_OP("log2");
 __device__ float normal_log2(float) __HEDDLE_OP("log2.ftz");
 __device__ unsigned long long high_product(unsigned long long, unsigned long long)
     __HEDDLE_OP("umulhi");
@@ -88,11 +89,36 @@ template <class T> __HEDDLE_MATH int exponent_of(T x) {
   return int(bits_of(x) >> Format<T>::fraction_bits) - Format<T>::bias;
 }
 
-// For x near 1, and exponents of up to twice the normal range.
+// `scale` is for x near 1 and exponents of up to twice the normal range, and `times_two_to` for the
+// exponents of normal numbers. `near_sqrt` is almost correctly rounded, for zero and modest numbers.
+#ifdef __HEDDLE_TARGET_AMDGCN__
+__device__ float scale(float, int) __HEDDLE_OP("fscale");
+__device__ double scale(double, int) __HEDDLE_OP("fscale");
+__device__ float mantissa_of(float) __HEDDLE_OP("fmantissa");
+__device__ double mantissa_of(double) __HEDDLE_OP("fmantissa");
+__device__ int exponent_past(float) __HEDDLE_OP("fexponent");
+__device__ int exponent_past(double) __HEDDLE_OP("fexponent");
+__device__ float rough_rsqrt(float) __HEDDLE_OP("rsqrt.ftz");
+__device__ double rough_rsqrt(double) __HEDDLE_OP("rsqrt.ftz");
+template <class T> __HEDDLE_MATH T times_two_to(T x, int exponent) { return scale(x, exponent); }
+template <class T> __HEDDLE_MATH T near_sqrt(T x) {
+  T inverse = rough_rsqrt(x + Format<T>::least_normal), root = mul(x, inverse), half = inverse / 2;
+  if (sizeof(T) == 8) {
+    T error = fma(-half, root, T(0.5));
+    root = fma(root, error, root), half = fma(half, error, half);
+  }
+  return fma(fma(-root, root, x), half, root);
+}
+#else
+template <class T> __HEDDLE_MATH T times_two_to(T x, int exponent) {
+  return mul(x, two_to<T>(exponent));
+}
 template <class T> __HEDDLE_MATH T scale(T x, int exponent) {
   int half = exponent >> 1;
-  return mul(mul(x, two_to<T>(half)), two_to<T>(exponent - half));
+  return times_two_to(times_two_to(x, half), exponent - half);
 }
+template <class T> __HEDDLE_MATH T near_sqrt(T x) { return sqrt(x); }
+#endif
 
 // An unevaluated sum, with twice the precision of T.
 template <class T> struct Pair { T high, low; };

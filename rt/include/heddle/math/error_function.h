@@ -13,9 +13,25 @@ template <class T> __HEDDLE_MATH T positive_erfcx(T x) {
   return fma(fma(guess, -2 * x, T(1)) + (excess - guess), share, guess);
 }
 
+// exp(-square) * factor
+template <class T> __HEDDLE_MATH T decayed(Pair<T> square, T factor) {
+  return scaled_exp(-square.high, -square.low, factor);
+}
+
+#ifdef __HEDDLE_TARGET_AMDGCN__
+// AMD's exponential is within one unit, which erfcf can afford.
+__HEDDLE_MATH float decayed(Pair<float> square, float factor) {
+  using F = Format<float>;
+  float whole = rint(mul(square.high, -F::log2e)), rest = fma(square.high, -F::log2e, -whole);
+  rest = fma(square.low, -F::log2e, fma(square.high, -F::log2e_2, rest));
+  float product = scale(mul(normal_exp2(rest), factor), int(whole));
+  return square.high > 128 ? 0 : product;
+}
+#endif
+
 // erfc(x) * factor, given x^2 exactly, since the exponential magnifies any error in that.
 template <class T> __HEDDLE_MATH T scaled_erfc(T x, Pair<T> square, T factor) {
-  T tail = scaled_exp(-square.high, -square.low, factor * positive_erfcx(min(abs(x), T(40))));
+  T tail = decayed(square, factor * positive_erfcx(min(abs(x), T(40))));
   return x < 0 ? 2 * factor - tail : tail;
 }
 
@@ -44,52 +60,54 @@ template <class T> __HEDDLE_MATH T erf(T x) {
 
 constexpr double half_root_pi = 0.88622692545275801;
 
-// Winitzki's approximation of erfinv(y), within 0.2%, given log(1 - y^2).
-__HEDDLE_MATH double erfinv_guess(double logarithm) {
-  double middle = fma(logarithm, 0.5, 4.3307467508), product = logarithm * -6.8027210884;
-  return sqrt(divide(product, sqrt(fma(middle, middle, product)) + middle));
+// The float inverses are polynomials in the logarithm of 1 - y^2, where y = erf(x).
+constexpr float erfinv_tail_start = 0x1p-8f;
+
+// x / y - 1
+__HEDDLE_MATH float erfinv_excess(float complement) {
+  return erfinv_polynomial(normal_log2(8 * complement));
 }
 
-// By Halley's method, for |y| <= 0.8.
-__HEDDLE_MATH double central_erfinv(double y, int steps) {
-  double x = abs(y) < 0x1p-6 ? y * half_root_pi : copysign(erfinv_guess(log1p(-y * y)), y);
-#pragma unroll 1
-  for (; steps; steps--) {
-    double step = fma(erf_polynomial(x * x), x, x - y) * half_root_pi * exp(x * x);
-    x -= quotient(step, fma(x, step, 1.0));
-  }
-  return copysign(x, y);
-}
-
-// By Newton's method on log(erfc(x)), which is nearly a parabola, for y < 0.2.
-__HEDDLE_MATH double tail_erfcinv(double y, int steps) {
-  if (!(y > 0)) return y == 0 ? Format<double>::infinity : Format<double>::nan;
-  Pair<double> wanted = fine_log(y);
-  double x = erfinv_guess(wanted.high + log(2 - y));
-#pragma unroll 1
-  for (steps++; steps; steps--) {
-    double scaled = positive_erfcx(x);
-    x = fma((log(scaled) - fma(x, x, wanted.high)) - wanted.low, scaled * half_root_pi, x);
-  }
-  return x;
+// |x|, given -log2(1 - y^2)
+__HEDDLE_MATH float far_erfinv(float depth) {
+  return fma(near_sqrt(depth), 0x1.aa44a0p-1f, erfinv_tail_polynomial(normal_log2(depth / 64)));
 }
 
 // The x with erf(x) = y, given also 1 - |y|, of which the smaller is exact.
-template <class T> __HEDDLE_MATH double inverse_error(double y, double gap) {
-  constexpr int steps = sizeof(T) / 4;
-  return gap >= 0.2 ? central_erfinv(y, steps) : copysign(tail_erfcinv(gap, steps), y);
+__HEDDLE_MATH float inverse_error(float y, float gap) {
+  float complement = gap < 0.5f ? fma(gap, abs(y), gap) : fma(-y, y, 1.0f);
+  if (complement > erfinv_tail_start) return copysign(fma(erfinv_excess(complement), y, y), y);
+  return copysign(gap == 0 ? Format<float>::infinity : far_erfinv(-hardware_log2(complement)), y);
 }
 
-template <class T> __HEDDLE_MATH double fine_erfcinv(double y) {
-  return inverse_error<T>(1 - y, y > 1 ? 2 - y : y);
+// The double inverses take one step of Halley's method from there. This is for |y| <= 0.8.
+__HEDDLE_MATH double central_erfinv(double y) {
+  double x = fma(double(erfinv_excess(fma(-float(y), float(y), 1.0f))), y, y);
+  double step = fma(erf_polynomial(x * x), x, x - y) * half_root_pi * exp(x * x);
+  return fma(fma(x, step, -1.0), step, x);
 }
 
-template <class T> __HEDDLE_MATH T erfinv(T y) {
-  return T(inverse_error<T>(y, 1 - double(abs(y))));
+// For y < 0.2 it works on log(erfc(x)), which is nearly a parabola.
+__HEDDLE_MATH double tail_erfcinv(double y) {
+  if (!(y > 0)) return y == 0 ? Format<double>::infinity : Format<double>::nan;
+  Pair<double> wanted = fine_log(y);
+  float gap = float(y), complement = gap * (2 - gap);
+  double x = complement > erfinv_tail_start
+                 ? fma(erfinv_excess(complement), 1 - gap, 1 - gap)
+                 : far_erfinv(float(wanted.high * -Format<double>::log2e) - normal_log2(2 - gap));
+  double scaled = positive_erfcx(x), slope = scaled * half_root_pi;
+  double step = ((log(scaled) - fma(x, x, wanted.high)) - wanted.low) * slope;
+  return fma(fma(fma(reciprocal(slope), -0.5, x), step, 1.0), step, x);
 }
-template <class T> __HEDDLE_MATH T erfcinv(T y) { return T(fine_erfcinv<T>(y)); }
+
+__HEDDLE_MATH double inverse_error(double y, double gap) {
+  return copysign(gap >= 0.2 ? central_erfinv(y) : tail_erfcinv(gap), y);
+}
+
+template <class T> __HEDDLE_MATH T erfinv(T y) { return inverse_error(y, 1 - abs(y)); }
+template <class T> __HEDDLE_MATH T erfcinv(T y) { return inverse_error(1 - y, y > 1 ? 2 - y : y); }
 template <class T> __HEDDLE_MATH T normcdfinv(T y) {
-  return T(fma(fine_erfcinv<T>(2.0 * y), -1.4142135623730951, 0.0));
+  return fma(erfcinv(2 * y), T(-1.4142135623730951), T(0));
 }
 
 } // namespace __heddle_math

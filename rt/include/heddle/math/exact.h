@@ -4,6 +4,18 @@
 
 namespace __heddle_math {
 
+#ifdef __HEDDLE_TARGET_AMDGCN__
+template <class T> __HEDDLE_MATH int true_exponent(T x) { return exponent_past(x) - 1; }
+
+template <class T> __HEDDLE_MATH T ldexp(T x, long exponent) {
+  return scale(x, int(exponent) == exponent ? int(exponent) : exponent < 0 ? -4096 : 4096);
+}
+
+template <class T> __HEDDLE_MATH T frexp(T x, int *exponent) {
+  *exponent = exponent_past(x);
+  return mantissa_of(x);
+}
+#else
 // The exponent of a finite number other than zero, subnormal or not.
 template <class T> __HEDDLE_MATH int true_exponent(T x) {
   T size = abs(x);
@@ -28,6 +40,7 @@ template <class T> __HEDDLE_MATH T frexp(T x, int *exponent) {
   *exponent = x != 0 && is_finite(x) ? true_exponent(x) + 1 : 0;
   return scale(x, -*exponent);
 }
+#endif
 
 template <class T> __HEDDLE_MATH int ilogb(T x) {
   if (abs(x) == Format<T>::infinity) return 0x7fffffff;

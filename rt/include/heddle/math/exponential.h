@@ -75,11 +75,20 @@ template <class T> __HEDDLE_MATH Split<T> split_normal(T x) {
   return {from_bits(bits_of(abs(x)) - exponent) - 1, T(int(exponent >> Format<T>::fraction_bits))};
 }
 
+#ifdef __HEDDLE_TARGET_AMDGCN__
+template <class T> __HEDDLE_MATH Split<T> split(T x) {
+  T mantissa = mantissa_of(x);
+  unsigned long long short_by = bits_of(mantissa) - 0ull - bits_of(T(0.70710678118654752));
+  int doubled = unsigned(short_by >> 8 * (sizeof(T) - 4)) >> 31;
+  return {scale(mantissa, doubled) - 1, T(exponent_past(x) - doubled)};
+}
+#else
 template <class T> __HEDDLE_MATH Split<T> split(T x) {
   bool tiny = x < Format<T>::least_normal;
   Split<T> s = split_normal(tiny ? x * Format<T>::two_to_digits : x);
   return {s.excess, s.exponent - (tiny ? T(Format<T>::fraction_bits + 1) : T(0))};
 }
+#endif
 
 // log(1 + x) - x
 __HEDDLE_MATH float log_tail(float x) { return mul(mul(x, x), fma(log_polynomial(x), x, -0.5f)); }
@@ -92,6 +101,19 @@ template <class T> __HEDDLE_MATH T log_of_special(T x, T ordinary) {
   if (x > 0 && x < Format<T>::infinity) return ordinary;
   return x == 0 ? -Format<T>::infinity : x * Format<T>::infinity + Format<T>::infinity;
 }
+
+#ifdef __HEDDLE_TARGET_AMDGCN__
+__HEDDLE_MATH float log_of_special(float x, float ordinary) {
+  float special = normal_log2(mantissa_of(x));
+  return abs(special) <= 2 ? ordinary : special;
+}
+
+// AMD's logarithm is within one unit everywhere, which leaves logf no room to round again.
+__HEDDLE_MATH float log2(float x) { return hardware_log2(x); }
+__HEDDLE_MATH float log10(float x) {
+  return fma(hardware_log2(x), 0x1.344134p-2f, mul(hardware_log2(x), 0x1.09f7ap-26f));
+}
+#endif
 
 template <class T> __HEDDLE_MATH T log_of_split(Split<T> s, T tail) {
   return fma(s.exponent, Format<T>::ln2, s.excess + fma(s.exponent, Format<T>::ln2_2, tail));

@@ -244,6 +244,26 @@ __HEDDLE_MATH double erfcx_polynomial(double x) {
   return fma(p, x, 0x1.dd2c8b74febf8p-3);
 }
 
+// erfinv(y) = y + y P(log2(8 (1 - y^2))); on [-5, 3]
+__HEDDLE_MATH float erfinv_polynomial(float x) {
+  float p = 0x1.1dfc64p-36f;
+  p = fma(p, x, 0x1.d06a28p-32f), p = fma(p, x, 0x1.7a2d16p-29f), p = fma(p, x, -0x1.da5916p-26f),
+  p = fma(p, x, -0x1.153666p-21f), p = fma(p, x, -0x1.c59bacp-21f), p = fma(p, x, 0x1.a70048p-15f),
+  p = fma(p, x, 0x1.1b6386p-11f), p = fma(p, x, -0x1.29a3a4p-10f), p = fma(p, x, -0x1.6212c6p-3f);
+  return fma(p, x, 0x1.9692aep-2f);
+}
+
+// erfinv(y) = 0x1.aa44ap-1 sqrt(d) + P(log2(d / 64)), d = -log2(1 - y^2); on [-3, 4.1]
+__HEDDLE_MATH float erfinv_tail_polynomial(float x) {
+  float p = 0x1.696744p-36f;
+  p = fma(p, x, -0x1.68dc34p-33f), p = fma(p, x, -0x1.6195dcp-32f), p = fma(p, x, 0x1.72702ap-28f),
+  p = fma(p, x, -0x1.8d4352p-28f), p = fma(p, x, -0x1.887b7ep-25f), p = fma(p, x, 0x1.ef0aacp-25f),
+  p = fma(p, x, 0x1.5f6d44p-22f), p = fma(p, x, -0x1.1cea16p-21f), p = fma(p, x, -0x1.b19508p-18f),
+  p = fma(p, x, 0x1.695e42p-14f), p = fma(p, x, -0x1.332d5ep-11f), p = fma(p, x, 0x1.b73e5cp-11f),
+  p = fma(p, x, 0x1.5247fap-6f);
+  return fma(p, x, -0x1.12599cp-3f);
+}
+
 // lgamma(1 + x) = x P(x); on [-0.5, 0.5]
 __HEDDLE_MATH double lgamma1_polynomial(double x) {
   double p = 0x1.dfe90dc172a0cp-3;

@@ -115,30 +115,30 @@ template <class T> __HEDDLE_MATH Point<T> sincospi(T x) {
 template <class T> __HEDDLE_MATH T sinpi(T x) { return sincospi(x).sine; }
 template <class T> __HEDDLE_MATH T cospi(T x) { return sincospi(x).cosine; }
 
-// quarters * pi / 2 - angle
+// quarters * pi / 2 - angle, for a constant one or two quarters.
 template <class T> __HEDDLE_MATH T complement(T quarters, T angle) {
-  return fma(quarters, Format<T>::half_pi, fma(quarters, Format<T>::half_pi_2, -angle));
+  return mul(quarters, Format<T>::half_pi) + (mul(quarters, Format<T>::half_pi_2) - angle);
 }
 
-// asin(|x|) if |x| is small, and otherwise half of acos(|x|).
+// asin(x) if |x| is small, and otherwise half of acos(|x|).
 template <class T> __HEDDLE_MATH T folded_asin(T x, bool is_small) {
-  T square = is_small ? x * x : fma(abs(x), T(-0.5), T(0.5)),
-    side = is_small ? abs(x) : sqrt(square);
+  T gap = fma(abs(x), T(-0.5), T(0.5)), root = near_sqrt(gap);
+  T square = is_small ? x * x : gap, side = is_small ? x : root;
   return fma(asin_polynomial(square) * square, side, side);
 }
 
 template <class T> __HEDDLE_MATH T asin(T x) {
   bool is_small = abs(x) < T(0.6);
-  T angle = folded_asin(x, is_small);
-  return copysign(is_small ? angle : complement(T(1), 2 * angle), x);
+  T angle = folded_asin(x, is_small), large = complement(T(1), 2 * angle);
+  return copysign(is_small ? angle : large, x);
 }
 
 template <class T> __HEDDLE_MATH T acos(T x) {
   bool is_small = abs(x) < T(0.6);
-  T angle = folded_asin(x, is_small);
-  return is_small ? complement(T(1), copysign(angle, x))
-         : x > 0  ? 2 * angle
-                  : complement(T(2), 2 * angle);
+  T angle = folded_asin(x, is_small), twice = 2 * angle;
+  T small = complement(T(1), angle), negative = complement(T(2), twice);
+  T large = x > 0 ? twice : negative;
+  return is_small ? small : large;
 }
 
 template <class T> __HEDDLE_MATH T small_atan(T x) {
