@@ -182,6 +182,7 @@ def test_a_split_barrier_that_a_call_hides_fails_the_launch(tmp_path):
     [
         "if (t >= n) return; o[t] = 1; __syncthreads(); o[t + n] = o[0];",
         "if (t >= n) { o[t] = 1; return; } __syncthreads(); o[t] = o[n];",
+        "for (; n > 1; n /= 2) { if (t >= n) return; o[t] += o[t + n]; __syncthreads(); } *o = 1;",
         "for (int i = 0; i < n; i++) { assert(o[t]); __syncthreads(); o[t] += o[i]; }",
         "if (t / 32 < n) o[t] = __shfl_xor_sync(~0u, t, 1); o[n] = __shfl_xor_sync(~0u, o[t], 1);",
         "if (t < 32) { o[t] = 1; __syncwarp(); } o[t + n] = o[0];",

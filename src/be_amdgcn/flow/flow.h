@@ -23,11 +23,12 @@ typedef struct FlowSet {
 } FlowSet;
 
 typedef struct FlowBlock {
-  FlowSet waiting; // while this block runs. The function's end counts as one block past the last.
-  bool waited_for; // lanes may arrive at different times
-  bool masked;     // its branch works on EXEC
-  bool divergent;  // of a loop's header: lanes may leave in different rounds
-  FlowSet exits;   // of a loop's header
+  FlowSet waiting;  // while this block runs. The function's end counts as one block past the last.
+  bool waited_for;  // lanes may arrive at different times
+  bool holds_lanes; // unlike an exit of a divergent loop that all the remaining lanes take at once
+  bool masked;      // its branch works on EXEC
+  bool divergent;   // of a loop's header: lanes may leave in different rounds
+  FlowSet exits;    // of a loop's header
   FlowEntry entry;
   IrBlockId twin;
 } FlowBlock;

@@ -73,7 +73,8 @@ static uint8_t *look_ahead(const Flow *flow) {
 static uint8_t ahead_of_waiting(const Flow *flow, const uint8_t *ahead, IrBlockId block) {
   FlowSet waiting = flow->blocks[block].waiting;
   uint8_t found = 0;
-  for (uint32_t i = 0; i < waiting.count; i++) found |= ahead[waiting.blocks[i]];
+  for (uint32_t i = 0; i < waiting.count; i++)
+    if (flow->blocks[waiting.blocks[i]].holds_lanes) found |= ahead[waiting.blocks[i]];
   return found;
 }
 
@@ -192,7 +193,8 @@ static IrBlockId first_warp_operation_at_fault(const Flow *flow, const uint8_t *
     FlowSet waiting = flow->blocks[id].waiting;
     if (!waiting.count) continue;
     uint64_t theirs = 0, in_arms = in_other_arms(flow, forwards, id);
-    for (uint32_t i = 0; i < waiting.count; i++) theirs |= anywhere[waiting.blocks[i]];
+    for (uint32_t i = 0; i < waiting.count; i++)
+      if (flow->blocks[waiting.blocks[i]].holds_lanes) theirs |= anywhere[waiting.blocks[i]];
     bool stores = ahead_of_waiting(flow, ahead, id) & AHEAD_STORE;
     IR_EACH_INST (ref, fn, id) {
       const IrInst *inst = ir_inst(fn, ref);

@@ -213,6 +213,11 @@ static void wait_for(Analysis *a, IrBlockId block) {
     IR_EACH_PHI (phi, a->fn, block) raise_nature(a, phi, BOTH);
 }
 
+static void leave_behind(Analysis *a, IrBlockId block) {
+  a->flow->blocks[block].holds_lanes = true;
+  wait_for(a, block);
+}
+
 // A value that a lane takes out of such a loop is that of the round in which it left.
 static void diverge_loop(Analysis *a, const IrLoop *loop) {
   FlowBlock *header = &a->flow->blocks[loop->header];
@@ -247,13 +252,13 @@ static void follow_edges(Analysis *a, IrBlockId id) {
   }
   if (from->masked) {
     IrBlockId far = MAX_OF(block->succs[0], block->succs[1]);
-    wait_for(a, far);
+    leave_behind(a, far);
     go_to_first(a, waiting = set_with(flow->arena, waiting, far));
   }
   for (unsigned i = 0; i < block->succ_count; i++) {
     IrBlockId to = block->succs[i];
     if (to <= id) continue;
-    if (to > next) wait_for(a, to);
+    if (to > next) leave_behind(a, to);
     go_to_first(a, set_with(flow->arena, waiting, to));
     for (const IrLoop *loop = flow->loops.of_block[id]; loop && to >= loop->end;
          loop = loop->parent)
