@@ -66,6 +66,9 @@ static Header *find_in(Preprocessor *pp, const char *folder, size_t length, cons
   bool is_built_in = length && !strncmp(folder, BUILT_IN_ROOT, strlen(BUILT_IN_ROOT));
   Atom key = atom_of(pp->compilation,
                      is_built_in ? resolve_dots(pp, text_string(&path)) : text_string(&path));
+  if (is_built_in &&
+      strncmp(atom_text(pp->compilation, key), BUILT_IN_ROOT, strlen(BUILT_IN_ROOT)) != 0)
+    return NULL; // `..` has led out of the built-in headers
   Header *header = map_get_pointer(&pp->headers, key);
   if (!header) {
     header = ARENA_NEW(pp->arena, Header);

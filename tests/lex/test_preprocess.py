@@ -168,6 +168,7 @@ ERRORS = {
     "#define F(a) a\nF(1": "2:1: error: the arguments of macro 'F' have no closing",
     "#define F(a) a ## +\nF(x)": "2:1: error: pasting 'x' and '+'",
     '#include "absent.h"': '1:2: error: cannot find the header "absent.h"',
+    "#include <../x>": "1:2: error: cannot find the header <../x>",
     "#include 3": '1:2: error: expected "FILE" or <FILE>',
     '#include "main.cu"': "1:2: error: #include is nested deeper than the limit of 200",
     "a /* b": "1:3: error: unterminated comment",

@@ -10,7 +10,7 @@ A case is IR text whose comments say what to do:
 import re
 
 import pytest
-from support import BUILD, HEDDLE_OPT, files, run
+from support import BUILD, HEDDLE, HEDDLE_OPT, files, oracle, run
 
 
 @files("opt/cases", "*.ir")
@@ -45,3 +45,13 @@ def test_random_expressions_give_the_evaluators_values_on_every_backend():
 @pytest.mark.parametrize("seed", [33, 935, 1705])
 def test_expressions_that_once_failed(seed):
     assert run(BUILD / "tests/opt/rewrites", seed, 1).stdout == "0 failures\n"
+
+
+@pytest.mark.parametrize("target", ["sm_75", "sm_80", "sm_90"])
+def test_ptxas_accepts_random_expressions(target, tmp_path):
+    first = 100 * int(target[3:])
+    texts = [run(BUILD / "tests/opt/rewrites", first + i).stdout for i in range(25)]
+    kernels = [text.partition("\n")[2].replace("@k(", f"@k{i}(") for i, text in enumerate(texts)]
+    (tmp_path / "k.ir").write_text("heddle_ir 1\n" + "".join(kernels))
+    run(HEDDLE, f"-arch={target}", "--device-opt=0", "-ptx", "k.ir", cwd=tmp_path)
+    run(oracle("ptxas"), "-O0", f"-arch={target}", "k.ptx", cwd=tmp_path)

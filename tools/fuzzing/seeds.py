@@ -73,7 +73,7 @@ def compiled(heddle: pathlib.Path, sources: Iterable[str], *flags: str) -> Itera
 
 def written(reader: str) -> Iterator[str]:
     if reader == "preprocessor":
-        yield from texts("tests/lex/cases/*.cu", "rt/include/std/[cs]*", "rt/include/heddle/*.h")
+        yield from texts("tests/lex/cases/*.cu", "rt/include/std/c*", "rt/include/heddle/*.h")
     if reader == "cuda":
         yield from cuda()
     if reader == "ptx":

@@ -150,6 +150,7 @@ template <class T, class F> T truncated(F x) {
 template <int digits, int least_exponent, int most_exponent> struct Narrow {
   f32 value;
 
+  Narrow() = default;
   explicit Narrow(f32 x) {
     int exponent = 0;
     __builtin_frexpf(x, &exponent);

@@ -60,7 +60,7 @@ class Statements:
         self.names = 0
         # A few kinds of statement are common in each function, and others absent.
         simple = [self.assignment, self.store, self.run, self.aggregate, self.atomic, self.call]
-        simple += [self.collective, self.barrier, self.leave]
+        simple += [self.collective, self.barrier, self.leave, self.unset]
         nested = [self.branch, self.branch, self.loop, self.loop, self.loop]
         nested += [self.switch, self.tangle, self.closure]
         self.simple = [self.assignment, self.store, *generator.choices(simple, k=6)]
@@ -98,6 +98,19 @@ class Statements:
             wrapping = f"u{max(width(variable.type), 32)}" if variable.type in INTEGERS else ""
             value = f"{name} + {wrapping}({value})" if wrapping else f"{name} + {value}"
         return [f"{name} = {value};"]
+
+    def unset(self, _: Place) -> Lines:
+        """A variable that has a value only where it is read."""
+        values, type_ = self.values, self.values.any_type()
+        write, read = f"late = {values.of(type_, THREAD, 2)};", self.keep("late", type_)
+        test, other = values.condition(THREAD, 1), f"{values.element(0)}++;"
+        forms = [
+            f"const bool has = {test}; if (has) {write} {other} if (has) {read}",
+            f"for (u32 k = 0; k < id % 4; k++) {{ if (k) {read} {other} {write} }}",
+            f"bool has = false; for (u32 k = 0; k < 3; k++) {{ "
+            f"if ({test}) {{ has = true; {write} }} {other} }} if (has) {read}",
+        ]
+        return [f"{{ {type_} late; {self.random.choice(forms)} }} // whole"]
 
     def store(self, _: Place) -> Lines:
         values, choice = self.values, self.random.choice
