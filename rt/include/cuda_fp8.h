@@ -1,9 +1,8 @@
-// The 8-bit float formats E4M3 and E5M2, singly and in twos and fours. They convert; they have no
-// arithmetic.
+// The 8-bit float formats E4M3 and E5M2, and E8M0, which holds the scale of a block of them.
 #pragma once
 #define __CUDA_FP8_H__
 #define __CUDA_FP8_TYPES_EXIST__
-#include <cuda_bf16.h>
+#include <heddle/small_float.h>
 
 typedef unsigned char __nv_fp8_storage_t;
 typedef unsigned short __nv_fp8x2_storage_t;
@@ -11,7 +10,6 @@ typedef unsigned __nv_fp8x4_storage_t;
 typedef enum __nv_saturation_t { __NV_NOSAT, __NV_SATFINITE } __nv_saturation_t;
 typedef enum __nv_fp8_interpretation_t { __NV_E4M3, __NV_E5M2 } __nv_fp8_interpretation_t;
 
-#define __FP8 __host__ __device__ inline
 #define __FP8_HOW __nv_saturation_t saturation, __nv_fp8_interpretation_t format
 #if defined(__HEDDLE_TARGET_PTX__) && __CUDA_ARCH__ >= 890
 #define __FP8_NATIVE
@@ -94,57 +92,68 @@ __FP8 __nv_fp8x2_storage_t __nv_cvt_bfloat16raw2_to_fp8x2(__nv_bfloat162_raw x, 
   return __nv_cvt_float2_to_fp8x2(__bfloat1622float2(x), saturation, format);
 }
 
-// Every integer that does not saturate is exact as a float.
-#define __FP8_INTEGER(Self, T)                                                                     \
-  explicit __FP8 Self(T x) : Self(float(x)) {}                                                     \
-  explicit __FP8 operator T() const { return __heddle_half::to_integer<T>(float(*this)); }
+template <__nv_fp8_interpretation_t format> struct __heddle_fp8_format : __heddle_small_format {
+  __FP8 static unsigned encode(double x) { return __nv_cvt_double_to_fp8(x, __NV_SATFINITE, format); }
+  __FP8 static unsigned encode(float2 x) { return __nv_cvt_float2_to_fp8x2(x, __NV_SATFINITE, format); }
+  __FP8 static __half2 halves(unsigned x) { return __nv_cvt_fp8x2_to_halfraw2(x, format); }
+  __FP8 static float2 floats(unsigned x) { return __half22float2(halves(x)); }
+};
+__SMALL_FLOAT_TYPES(__nv_fp8_e4m3, __nv_fp8x2_e4m3, __nv_fp8x4_e4m3, __heddle_fp8_format<__NV_E4M3>)
+__SMALL_FLOAT_TYPES(__nv_fp8_e5m2, __nv_fp8x2_e5m2, __nv_fp8x4_e5m2, __heddle_fp8_format<__NV_E5M2>)
 
-#define __FP8_TYPES(One, Two, Four, format)                                                        \
-  struct __align__(1) One {                                                                        \
-    __nv_fp8_storage_t __x;                                                                        \
-    One() = default;                                                                               \
-    explicit __FP8 One(float x) : __x(__nv_cvt_float_to_fp8(x, __NV_SATFINITE, format)) {}         \
-    explicit __FP8 One(double x) : __x(__nv_cvt_double_to_fp8(x, __NV_SATFINITE, format)) {}       \
-    explicit __FP8 One(__half x) : One(__half2float(x)) {}                                         \
-    explicit __FP8 One(__nv_bfloat16 x) : One(__bfloat162float(x)) {}                              \
-    explicit __FP8 operator __half() const { return __nv_cvt_fp8_to_halfraw(__x, format); }        \
-    explicit __FP8 operator float() const {                                                        \
-      return __half2float(__nv_cvt_fp8_to_halfraw(__x, format));                                   \
-    }                                                                                              \
-    explicit __FP8 operator double() const { return float(*this); }                                \
-    explicit __FP8 operator __nv_bfloat16() const { return __float2bfloat16(float(*this)); }       \
-    explicit __FP8 operator bool() const { return (__x & 0x7f) != 0; }                             \
-    __FP8_INTEGER(One, char)                                                                       \
-    __FP8_INTEGER(One, signed char) __FP8_INTEGER(One, unsigned char) __FP8_INTEGER(One, short)    \
-        __FP8_INTEGER(One, unsigned short) __FP8_INTEGER(One, int) __FP8_INTEGER(One, unsigned)    \
-            __FP8_INTEGER(One, long) __FP8_INTEGER(One, unsigned long)                             \
-                __FP8_INTEGER(One, long long) __FP8_INTEGER(One, unsigned long long)               \
-  };                                                                                               \
-  struct __align__(2) Two {                                                                        \
-    __nv_fp8x2_storage_t __x;                                                                      \
-    Two() = default;                                                                               \
-    explicit __FP8 Two(float2 x) : __x(__nv_cvt_float2_to_fp8x2(x, __NV_SATFINITE, format)) {}     \
-    explicit __FP8 Two(double2 x) : __x(__nv_cvt_double2_to_fp8x2(x, __NV_SATFINITE, format)) {}   \
-    explicit __FP8 Two(__half2 x) : Two(__half22float2(x)) {}                                      \
-    explicit __FP8 Two(__nv_bfloat162 x) : Two(__bfloat1622float2(x)) {}                           \
-    explicit __FP8 operator __half2() const { return __nv_cvt_fp8x2_to_halfraw2(__x, format); }    \
-    explicit __FP8 operator float2() const {                                                       \
-      return __half22float2(__nv_cvt_fp8x2_to_halfraw2(__x, format));                              \
-    }                                                                                              \
-  };                                                                                               \
-  struct __align__(4) Four {                                                                       \
-    __nv_fp8x4_storage_t __x;                                                                      \
-    Four() = default;                                                                              \
-    explicit __FP8 Four(Two low, Two high) : __x(low.__x | unsigned(high.__x) << 16) {}            \
-    explicit __FP8 Four(__half2 low, __half2 high) : Four(Two(low), Two(high)) {}                  \
-    explicit __FP8 Four(__nv_bfloat162 low, __nv_bfloat162 high) : Four(Two(low), Two(high)) {}    \
-    explicit __FP8 Four(float4 x) : Four(Two(float2{x.x, x.y}), Two(float2{x.z, x.w})) {}          \
-    explicit __FP8 Four(double4 x) : Four(Two(double2{x.x, x.y}), Two(double2{x.z, x.w})) {}       \
-    explicit __FP8 operator float4() const {                                                       \
-      const float2 low = __half22float2(__nv_cvt_fp8x2_to_halfraw2(__x & 0xffff, format));         \
-      const float2 high = __half22float2(__nv_cvt_fp8x2_to_halfraw2(__x >> 16, format));           \
-      return {low.x, low.y, high.x, high.y};                                                       \
-    }                                                                                              \
-  };
-__FP8_TYPES(__nv_fp8_e4m3, __nv_fp8x2_e4m3, __nv_fp8x4_e4m3, __NV_E4M3)
-__FP8_TYPES(__nv_fp8_e5m2, __nv_fp8x2_e5m2, __nv_fp8x4_e5m2, __NV_E5M2)
+// ---- E8M0: 2^(x - 127), or NaN for 255. The sign is dropped, and rounding is up or towards zero.
+
+#define __E8M0_HOW __nv_saturation_t saturation, enum cudaRoundMode rounding
+
+__FP8 __nv_fp8_storage_t __heddle_to_e8m0(int code, bool is_nan, __nv_saturation_t saturation) {
+  const int limit = 254 + (saturation == __NV_NOSAT);
+  return is_nan ? 255 : code < 0 ? 0 : code < limit ? code : limit;
+}
+__FP8 __nv_fp8_storage_t __nv_cvt_float_to_e8m0(float x, __E8M0_HOW) {
+  const unsigned bits = __builtin_bit_cast(unsigned, x) & 0x7fffffff, least = 0x400000;
+  const unsigned carry = rounding == cudaRoundPosInf && bits > least ? 0x7fffff : 0;
+  return __heddle_to_e8m0((bits + carry) >> 23, x != x, saturation);
+}
+__FP8 __nv_fp8_storage_t __nv_cvt_double_to_e8m0(double x, __E8M0_HOW) {
+  const unsigned long long bits = __builtin_bit_cast(unsigned long long, x) << 1 >> 1;
+  const unsigned long long carry = rounding == cudaRoundPosInf ? (1ull << 52) - 1 : 0;
+  if (!carry && x - x == 0) saturation = __NV_SATFINITE; // towards zero, nothing finite overflows
+  return __heddle_to_e8m0(int((bits + carry) >> 52) - (1023 - 127), x != x, saturation);
+}
+__FP8 __nv_fp8_storage_t __nv_cvt_bfloat16raw_to_e8m0(__nv_bfloat16_raw x, __E8M0_HOW) {
+  return __nv_cvt_float_to_e8m0(__bfloat162float(x), saturation, rounding);
+}
+__FP8 __nv_fp8x2_storage_t __nv_cvt_float2_to_e8m0x2(float2 x, __E8M0_HOW) {
+  return __nv_cvt_float_to_e8m0(x.x, saturation, rounding) |
+         __nv_cvt_float_to_e8m0(x.y, saturation, rounding) << 8;
+}
+__FP8 __nv_fp8x2_storage_t __nv_cvt_double2_to_e8m0x2(double2 x, __E8M0_HOW) {
+  return __nv_cvt_double_to_e8m0(x.x, saturation, rounding) |
+         __nv_cvt_double_to_e8m0(x.y, saturation, rounding) << 8;
+}
+__FP8 __nv_fp8x2_storage_t __nv_cvt_bfloat162raw_to_e8m0x2(__nv_bfloat162_raw x, __E8M0_HOW) {
+  return __nv_cvt_float2_to_e8m0x2(__bfloat1622float2(x), saturation, rounding);
+}
+__FP8 __nv_bfloat16_raw __nv_cvt_e8m0_to_bf16raw(__nv_fp8_storage_t x) {
+  return {(unsigned short)(x == 255 ? 0x7fff : x ? x << 7 : 0x40)};
+}
+__FP8 __nv_bfloat162_raw __nv_cvt_e8m0x2_to_bf162raw(__nv_fp8x2_storage_t x) {
+  return {__nv_cvt_e8m0_to_bf16raw(x & 0xff).x, __nv_cvt_e8m0_to_bf16raw(x >> 8).x};
+}
+
+struct __heddle_e8m0_format : __heddle_small_format {
+  // A long integer keeps a trace of the bits that a double would round away.
+  template <class T> __FP8 static double widen(T x) {
+    const unsigned long long size = x < T(1) ? 0ull - x : x;
+    return double(size >> 53 ? (size | ((size & 2047) + 2047)) & ~2047ull : size);
+  }
+  __FP8 static unsigned encode(double x) {
+    return __nv_cvt_double_to_e8m0(x, __NV_SATFINITE, cudaRoundPosInf);
+  }
+  __FP8 static unsigned encode(float2 x) {
+    return __nv_cvt_float2_to_e8m0x2(x, __NV_SATFINITE, cudaRoundPosInf);
+  }
+  __FP8 static float2 floats(unsigned x) { return __bfloat1622float2(__nv_cvt_e8m0x2_to_bf162raw(x)); }
+  __FP8 static __half2 halves(unsigned x) { return __float22half2_rn(floats(x)); }
+};
+__SMALL_FLOAT_TYPES(__nv_fp8_e8m0, __nv_fp8x2_e8m0, __nv_fp8x4_e8m0, __heddle_e8m0_format)
