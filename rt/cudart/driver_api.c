@@ -415,7 +415,8 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice d) AS(get_context
 CUresult cuDevicePrimaryCtxRelease(CUdevice device) AS(get_device(&device, device))
 CUresult cuDevicePrimaryCtxReset(CUdevice device) AS(reset_device(device))
 CUresult cuCtxCreate(CUcontext *context, CUctxCreateParams *more, unsigned flags, CUdevice device)
-  AS(more || flags > cudaDeviceMask ? cudaErrorNotSupported : create_context(context, device))
+  AS((more && (more->numExecAffinityParams || more->cigParams)) || flags > cudaDeviceMask
+         ? cudaErrorNotSupported : create_context(context, device))
 CUresult cuCtxDestroy(CUcontext context)
   AS(context == (CUcontext)cudart_current() ? pop_context(NULL) : cudaSuccess)
 CUresult cuCtxSetCurrent(CUcontext context) AS(set_context(context))

@@ -43,7 +43,8 @@ static_library('cudart_static', runtime_object, systolic_object,
   install: true, install_dir: toolkit_dir / 'lib64')
 
 # The driver API is part of the runtime, so libcuda is a linker script.
-configure_file(input: 'libcuda.ld', output: 'libcuda.a', copy: true,
+custom_target('libcuda', input: 'libcuda.ld', output: 'libcuda.a',
+  command: [find_program('cp'), '@INPUT@', '@OUTPUT@'], build_by_default: true,
   install: true, install_dir: toolkit_dir / 'lib64')
 
 # Its own soname keeps the loader from taking it for NVIDIA's, or the reverse.

@@ -24,7 +24,6 @@ typedef struct CUstream_st *CUstream;
 typedef struct CUevent_st *CUevent;
 typedef struct CUgraph_st *CUgraph;
 typedef struct CUgraphExec_st *CUgraphExec;
-typedef struct CUctxCreateParams_st CUctxCreateParams;
 typedef void (*CUhostFn)(void *user);
 
 #define CU_STREAM_LEGACY ((CUstream)1)

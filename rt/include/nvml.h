@@ -42,6 +42,11 @@ nvmlReturn_t __HEDDLE_NVML(nvmlDeviceGetHandleByIndex, unsigned index, nvmlDevic
 nvmlReturn_t __HEDDLE_NVML(nvmlDeviceGetHandleByPciBusId, const char *id, nvmlDevice_t *device);
 nvmlReturn_t __HEDDLE_NVML(nvmlDeviceGetName, nvmlDevice_t device, char *name, unsigned size);
 
+#define nvmlInit_v2 nvmlInit
+#define nvmlDeviceGetCount_v2 nvmlDeviceGetCount
+#define nvmlDeviceGetHandleByIndex_v2 nvmlDeviceGetHandleByIndex
+#define nvmlDeviceGetHandleByPciBusId_v2 nvmlDeviceGetHandleByPciBusId
+
 // In MHz. Both give the nominal rate that the runtime reports.
 nvmlReturn_t __HEDDLE_NVML(nvmlDeviceGetClockInfo, nvmlDevice_t device, nvmlClockType_t clock,
                            unsigned *rate);

@@ -351,6 +351,7 @@ asm_sections(R) ::= asm_sections(L) TWO_COLONS(T) asm_operands_opt(O).
 %type asm_operands_opt {SyntaxList}
 asm_operands(R) ::= asm_operand(O). { R = list_of(O); }
 asm_operands(R) ::= asm_operands(L) COMMA asm_operand(O). { R = list_add(L, O); }
+asm_operands(R) ::= asm_operands(L) asm_operand(O). { R = list_add(L, O); } // as nvcc allows
 asm_operands_opt(R) ::= . { R = list_of(NULL); }
 asm_operands_opt(R) ::= asm_operands(R).
 

@@ -13,6 +13,7 @@ library_sources += files(
   'unit.c',
   'class/access.c',
   'class/closure.c',
+  'class/compare.c',
   'class/complete.c',
   'class/construct.c',
   'class/open.c',

@@ -97,6 +97,8 @@ static void print_integer(Printer *printer, const Term *term) {
   } else if (type_is_integer(type) || type->kind == TYPE_ENUM) {
     const char *format = type_is_signed(type) ? "%lld" : "%llu";
     put(printer, sema_format(printer->sema, format, term->bits));
+  } else if (type_is_floating(type)) {
+    put(printer, arena_format(printer->sema->arena, "%g", term_real_value(term)));
   } else {
     put(printer, "nullptr");
   }

@@ -136,6 +136,25 @@ const Term *term_integer(Sema *sema, const Type *type, uint64_t bits) {
                      &(Term){.kind = TERM_INTEGER, .target = type->unqualified, .bits = bits});
 }
 
+// The bits are the type's own, as a mangled name has them.
+typedef union RealBits {
+  double wide;
+  float narrow;
+  uint64_t wide_bits;
+  uint32_t narrow_bits;
+} RealBits;
+
+const Term *term_real(Sema *sema, const Type *type, double real) {
+  return term_integer(sema, type,
+                      type->kind == TYPE_FLOAT ? (RealBits){.narrow = (float)real}.narrow_bits
+                                               : (RealBits){.wide = real}.wide_bits);
+}
+
+double term_real_value(const Term *term) {
+  return term->target->kind == TYPE_FLOAT ? (RealBits){.narrow_bits = (uint32_t)term->bits}.narrow
+                                          : (RealBits){.wide_bits = term->bits}.wide;
+}
+
 const Term *term_address(Sema *sema, const Type *type, Decl *decl) {
   return term_intern(sema,
                      &(Term){.kind = TERM_ADDRESS, .target = type->unqualified, .decl = decl});

@@ -47,12 +47,13 @@ typedef enum TypeKind {
   TYPE_MEMBER_POINTER,             // target, other (the class)
   TYPE_ARRAY,                      // target, other (the bound as a term; null if unknown), length
   TYPE_VECTOR,                     // target, length
-  TYPE_FUNCTION,                   // target (the result), items (the parameters), signature
+  TYPE_FUNCTION,                   // target (the result), items (the parameters), signature,
+                                   // other? (a dependent condition of `noexcept`)
   TYPE_CLASS,                      // decl; also a union or a closure
   TYPE_ENUM,                       // decl
   TYPE_DEDUCED_CLASS,              // decl: a class template's name, used as a placeholder
 
-  TERM_INTEGER,  // target (its type), bits: extended to 64 by that type; also a null pointer
+  TERM_INTEGER,  // target (its type), bits: extended to 64 by that type; also null, or a float
   TERM_ADDRESS,  // target (a pointer, reference or member pointer type), decl
   TERM_TEMPLATE, // decl
   TERM_PACK,     // items; a whole list of template arguments is one too
@@ -129,6 +130,8 @@ const Type *type_with_result(Sema *sema, const Type *function, const Type *resul
 const Type *type_decayed(Sema *sema, const Type *type);
 
 const Term *term_integer(Sema *sema, const Type *type, uint64_t bits);
+const Term *term_real(Sema *sema, const Type *type, double real); // a float or a double
+double term_real_value(const Term *term);
 const Term *term_address(Sema *sema, const Type *type, Decl *decl);
 const Term *term_template(Sema *sema, Decl *template);
 const Term *term_pack(Sema *sema, const Term *const *items, uint32_t count);

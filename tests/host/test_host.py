@@ -84,3 +84,16 @@ def test_refusal(source, message, tmp_path):
     (tmp_path / "k.cu").write_text(source)
     assert re.search(message, run(HEDDLE, "-c", "k.cu", cwd=tmp_path, status=1).stderr)
     assert not (tmp_path / "k.o").exists()
+
+
+def test_real_template_arguments_of_a_kernel(tmp_path):
+    (tmp_path / "k.cu").write_text(
+        "template <float A, double B> __global__ void k(double *p) {\n"
+        '  asm("mul.f64 %0, %1, %2;" : "=d"(*p) : "d"(double(A)) "d"(B));\n'
+        "}\n"
+        "int main() {\n"
+        "  double *p; cudaMallocManaged(&p, 8); k<-1.5f, -28.0><<<1, 1>>>(p);\n"
+        "  cudaDeviceSynchronize(); return *p;\n"
+        "}\n"
+    )
+    run(HEDDLE, "-std=c++20", "--run", "k.cu", cwd=tmp_path, status=42)

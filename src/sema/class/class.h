@@ -64,6 +64,11 @@ void class_check_destruction(Sema *sema, Decl *destructor);
 
 // Emits the statements of the current function, which is defaulted or implicit.
 void class_synthesize_body(Sema *sema, Decl *function);
+void class_synthesize_comparison(Sema *sema, Decl *function);
+bool class_field_holds_data(const Decl *field);
+
+// What a defaulted `==` computes, for two glvalues that can be evaluated repeatedly.
+Expr *class_members_equal(Sema *sema, Expr *a, Expr *b, const Token *at);
 
 // ---- closure.c ----
 

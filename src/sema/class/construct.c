@@ -170,7 +170,7 @@ static Expr *copied_field(Sema *sema, const Plan *plan, Decl *field) {
   return expr_initialize(sema, field->type, INIT_DIRECT, (ExprList){&part, 1, 1}, plan->loc);
 }
 
-static bool holds_data(const Decl *field) {
+bool class_field_holds_data(const Decl *field) {
   return (field->name || !field->field.is_bit_field) &&
          !(field->type->kind == TYPE_ARRAY && !field->type->length);
 }
@@ -180,7 +180,7 @@ static void initialize_fields(Sema *sema, const Plan *plan, Expr *holder, bool i
   is_variant |= class_is_union(class);
   VEC_EACH (each, class->record.fields) {
     Decl *field = *each;
-    if (!holds_data(field)) continue;
+    if (!class_field_holds_data(field)) continue;
     if (is_anonymous(field) && !plan->source) {
       initialize_fields(sema, plan, expr_field(sema, holder, field, plan->loc), is_variant);
       continue;
@@ -285,69 +285,11 @@ static void synthesize_assignment(Sema *sema, Decl *function) {
     VEC_EACH (base, record->bases)
       assign(sema, expr_base(sema, target, base), expr_base(sema, source, base), at);
     VEC_EACH (field, record->fields)
-      if (holds_data(*field))
+      if (class_field_holds_data(*field))
         assign(sema, expr_field(sema, target, *field, at->loc),
                expr_field(sema, source, *field, at->loc), at);
   }
   statement_emit_return(sema, target, at->loc);
-}
-
-static Expr *both(Sema *sema, Expr *first, Expr *second, const Token *at) {
-  return first ? expr_binary(sema, TOKEN_AMP_AMP, first, second, at) : second;
-}
-
-// Halving keeps the tree shallow for long arrays.
-static Expr *equal_elements(Sema *sema, Expr *a, Expr *b, uint64_t from, uint64_t to,
-                            const Token *at);
-
-static Expr *equal(Sema *sema, Expr *a, Expr *b, const Token *at) {
-  if (a->type->kind == TYPE_ARRAY) return equal_elements(sema, a, b, 0, a->type->length, at);
-  return expr_condition(sema, expr_binary(sema, TOKEN_EQUAL, a, b, at));
-}
-
-static Expr *equal_elements(Sema *sema, Expr *a, Expr *b, uint64_t from, uint64_t to,
-                            const Token *at) {
-  enum { ELEMENT_LIMIT = 1 << 16 };
-  if (to > ELEMENT_LIMIT)
-    sema_error(sema, at->loc, "a defaulted comparison is limited to arrays of %d elements",
-               ELEMENT_LIMIT);
-  if (to == from) return expr_integer(sema, type_basic(sema, TYPE_BOOL), true, at->loc);
-  if (to - from > 1) {
-    Expr *low = equal_elements(sema, a, b, from, (from + to) / 2, at);
-    return both(sema, low, equal_elements(sema, a, b, (from + to) / 2, to, at), at);
-  }
-  Expr *index = expr_integer(sema, type_size_t(sema), from, at->loc);
-  return equal(sema, expr_subscript(sema, a, index, at), expr_subscript(sema, b, index, at), at);
-}
-
-// A defaulted == or != ([class.eq]), as a member or as a friend.
-static void synthesize_equality(Sema *sema, Decl *function) {
-  const Token *at = function->token;
-  DeclList parameters = function->function.parameters;
-  if (parameters.count + function->function.has_this != 2)
-    sema_error(sema, at->loc, "a comparison has two operands");
-  Expr *a = function->function.has_this ? this_object(sema, at->loc)
-                                        : expr_variable(sema, parameters.items[0], at->loc);
-  Expr *b = expr_variable(sema, VEC_LAST(parameters), at->loc), *result = NULL;
-  if (a->type->kind != TYPE_CLASS || a->type->decl != b->type->decl)
-    sema_error(sema, at->loc, "a defaulted comparison must take two objects of its class");
-  if (function->name == ATOM_OPERATOR_NOT_EQUAL) {
-    statement_emit_return(sema, expr_unary(sema, TOKEN_BANG, equal(sema, a, b, at), at), at->loc);
-    return;
-  }
-  const Record *record = &a->type->decl->record;
-  VEC_EACH (base, record->bases)
-    result =
-        both(sema, result, equal(sema, expr_base(sema, a, base), expr_base(sema, b, base), at), at);
-  VEC_EACH (field, record->fields)
-    if (holds_data(*field))
-      result = both(sema, result,
-                    equal(sema, expr_field(sema, a, *field, at->loc),
-                          expr_field(sema, b, *field, at->loc), at),
-                    at);
-  statement_emit_return(
-      sema, result ? result : expr_integer(sema, type_basic(sema, TYPE_BOOL), true, at->loc),
-      at->loc);
 }
 
 void class_synthesize_body(Sema *sema, Decl *function) {
@@ -360,8 +302,6 @@ void class_synthesize_body(Sema *sema, Decl *function) {
     synthesize_assignment(sema, function);
   else if (function->function.is_implicit)
     closure_synthesize_body(sema, function);
-  else if (function->name == ATOM_OPERATOR_EQUAL || function->name == ATOM_OPERATOR_NOT_EQUAL)
-    synthesize_equality(sema, function);
   else
-    sema_error(sema, decl_loc(function), "a defaulted %N is not supported", function->name);
+    class_synthesize_comparison(sema, function);
 }

@@ -290,8 +290,14 @@ static Decl *field_at(Sema *sema, Decl *class, uint64_t offset, const Type *type
 
 const Term *constant_term(Sema *sema, const Expr *expr, const Type *type) {
   type = type->unqualified;
-  if (evaluator_in_memory(type) || type_is_floating(type))
+  if (evaluator_in_memory(type))
     sema_error(sema, expr->loc, "a template argument of type %T is not supported", type);
+  if (type_is_floating(type)) {
+    double real;
+    if (!constant_try_float(sema, expr, &real))
+      sema_error(sema, expr->loc, "this template argument is not a constant expression");
+    return term_real(sema, type, real);
+  }
   if (expr->kind == EXPR_MEMBER_ADDRESS) return term_address(sema, type, expr->decl);
   uint64_t bits = constant_integer(sema, expr);
   if (type_is_integer(type) || type->kind == TYPE_ENUM) return term_integer(sema, type, bits);

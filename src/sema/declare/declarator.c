@@ -220,13 +220,17 @@ static ParameterList read_parameters(Sema *sema, const Syntax *function) {
 
 // ---- Functions ----
 
-static bool is_noexcept_now(Sema *sema, const Syntax *specifier, bool is_declared) {
+// A dependent condition is left in `pattern`, for deduction.
+static bool is_noexcept_now(Sema *sema, const Syntax *specifier, bool is_declared,
+                            const Term **pattern) {
   const Syntax *tokens = specifier->left;
   if (!tokens) return true;
   // A declared function's condition waits until it is asked for: see sema_is_noexcept.
   if (is_declared) return false;
   const Syntax *condition = sema_parse_range(sema, PHRASE_CONSTANT, tokens->token, tokens->end);
-  return !syntax_is_dependent(sema, condition) && declare_constant_condition(sema, condition);
+  if (!syntax_is_dependent(sema, condition)) return declare_constant_condition(sema, condition);
+  *pattern = syntax_dependent_value(sema, condition);
+  return false;
 }
 
 static void apply_function(Sema *sema, Declarator *declarator, const Syntax *syntax) {
@@ -237,13 +241,14 @@ static void apply_function(Sema *sema, Declarator *declarator, const Syntax *syn
   bool is_declared = syntax->left && syntax->left->kind == SYNTAX_DECLARED &&
                      !(declarator->specifiers.words & SAYS_TYPEDEF);
   const Type *result = declarator->type;
+  const Term *condition = NULL;
   SYNTAX_EACH (item, syntax->third) {
     signature.qualifiers |= specifier_qualifier(item);
     declarator->specifiers.words |= specifier_word(item);
     if (item->kind == SYNTAX_KEYWORD && (item->op == TOKEN_AMP || item->op == TOKEN_AMP_AMP))
       signature.ref = item->op == TOKEN_AMP ? REF_LVALUE : REF_RVALUE;
     if (item->kind == SYNTAX_NOEXCEPT)
-      signature.is_noexcept = is_noexcept_now(sema, item, is_declared);
+      signature.is_noexcept = is_noexcept_now(sema, item, is_declared, &condition);
     if (item->kind != SYNTAX_TYPE_ID) continue;
     if (declarator->specifiers.type && result->kind != TYPE_AUTO)
       sema_error(sema, syntax_loc(item),
@@ -256,6 +261,11 @@ static void apply_function(Sema *sema, Declarator *declarator, const Syntax *syn
   if (result->kind == TYPE_ARRAY || result->kind == TYPE_FUNCTION)
     sema_error(sema, syntax_loc(syntax), "a function cannot return %T", result);
   declarator->type = type_function(sema, result, list.types.items, list.types.count, signature);
+  if (condition) {
+    Term fields = *declarator->type;
+    fields.other = condition;
+    declarator->type = term_intern(sema, &fields);
+  }
   declarator->function = syntax;
   declarator->scope = sema->context.scope;
   declarator->parameters = list.decls;

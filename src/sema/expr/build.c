@@ -58,6 +58,11 @@ Expr *expr_of_result(Sema *sema, ExprKind kind, const Type *type, Loc loc) {
 
 Expr *expr_of_term(Sema *sema, const Term *value, Loc loc) {
   const Type *type = value->target->unqualified;
+  if (type_is_floating(type)) {
+    Expr *real = expr_new(sema, EXPR_FLOAT, type, CATEGORY_PRVALUE, loc);
+    real->real = term_real_value(value);
+    return real;
+  }
   if (value->kind == TERM_INTEGER)
     return type_is_integer(type) || type->kind == TYPE_ENUM
                ? expr_integer(sema, type, value->bits, loc)

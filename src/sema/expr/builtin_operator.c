@@ -234,7 +234,7 @@ Expr *expr_builtin_binary(Sema *sema, TokenKind op, Expr *left, Expr *right, Loc
     return expr_pair(sema, EXPR_LOGICAL, op, left->type, left, expr_condition(sema, right), loc);
   case TOKEN_DOT_STAR:
   case TOKEN_ARROW_STAR: return member_access(sema, op, left, right, loc);
-  case TOKEN_SPACESHIP: sema_error(sema, loc, "the built-in '<=>' is not supported");
+  case TOKEN_SPACESHIP: return expr_builtin_three_way(sema, left, right, loc);
   default:
     if (expr_compound_operation(op))
       return update(sema, expr_compound_operation(op), left, right, loc);

@@ -30,6 +30,17 @@ Expr *expr_call_named(Sema *sema, Expr *object, const Syntax *name, ExprList arg
 // A call of this very function. The arguments are converted; `object` is null unless it has `this`.
 Expr *expr_call_function(Sema *sema, Decl *function, Expr *object, ExprList arguments, Loc loc);
 
+// ---- Three-way comparison ----
+
+typedef enum Ordering { ORDERING_STRONG, ORDERING_WEAK, ORDERING_PARTIAL } Ordering;
+
+// From an `int` to a result of `<=>`, and back. 0 means equal.
+Expr *expr_ordering(Sema *sema, Ordering ordering, Expr *code);
+Expr *expr_ordering_code(Sema *sema, Expr *result, Ordering *ordering);
+Expr *expr_or_else(Sema *sema, Expr *first,
+                   Expr *second); // of two `int`s: the first unless it is 0
+Expr *expr_builtin_three_way(Sema *sema, Expr *left, Expr *right, Loc loc);
+
 // ---- Conversions ----
 
 Expr *expr_resolved(Sema *sema, Expr *expr);  // a lone function for its overload set, or an error

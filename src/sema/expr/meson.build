@@ -15,6 +15,7 @@ library_sources += files(
   'literal.c',
   'name.c',
   'operator.c',
+  'ordering.c',
   'overload.c',
   'rank.c',
   'standard.c',

@@ -1,4 +1,5 @@
 // Operators on classes and enumerations, which may be overloaded ([over.match.oper]).
+#include "sema/class/class.h"
 #include "sema/expr/conversion.h"
 
 static bool may_overload(const Expr *operand) {
@@ -73,6 +74,22 @@ static Expr *call_best(Sema *sema, const Candidate *best, TokenKind op, ExprList
                            : expr_binary(sema, op, call, zero, at);
 }
 
+// A defaulted `<=>` brings a defaulted `==`. Null if these operands have none.
+static Expr *implied_equality(Sema *sema, TokenKind op, Expr **operands, const Token *at) {
+  Resolution resolution = {sema, at->loc, NULL, expr_list_of(operands, 2), .is_operator = true};
+  add_user_operators(&resolution, TOKEN_SPACESHIP, at);
+  const Candidate *best = overload_best(&resolution);
+  if (!best || !best->function->function.is_defaulted) return NULL;
+  Decl *function = best->function;
+  const Type *class = type_without_reference(VEC_LAST(function->function.parameters)->type);
+  const Type *reference = type_lvalue_reference(sema, type_qualified(sema, class, QUALIFIER_CONST));
+  Expr *a = expr_converted(sema, operands[0], reference);
+  Expr *b = expr_converted(sema, operands[1], reference);
+  Expr *equal = class_members_equal(sema, expr_bound(sema, a), expr_bound(sema, b), at);
+  equal = expr_let(sema, a, expr_let(sema, b, equal));
+  return op == TOKEN_EQUAL ? equal : expr_unary(sema, TOKEN_BANG, equal, at);
+}
+
 // The call of an operator function. Otherwise null, with the operands converted to suit the
 // built-in operator.
 static Expr *overloaded(Sema *sema, TokenKind op, Expr **operands, uint32_t count,
@@ -88,6 +105,10 @@ static Expr *overloaded(Sema *sema, TokenKind op, Expr **operands, uint32_t coun
     if (op == TOKEN_EQUAL) unreversed_count = resolution.viable.count;
     add_rewritten(&resolution, op, at);
     if (unreversed_count == resolution.viable.count) unreversed_count = 0;
+    bool is_equality = op == TOKEN_EQUAL || op == TOKEN_NOT_EQUAL;
+    Expr *implied =
+        is_equality && !resolution.viable.count ? implied_equality(sema, op, operands, at) : NULL;
+    if (implied) return implied;
   }
   bool is_always_built_in =
       op == TOKEN_COMMA || op == TOKEN_ARROW_STAR || (op == TOKEN_AMP && count == 1);

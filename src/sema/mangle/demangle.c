@@ -44,9 +44,9 @@ static void expect(Reader *r, const char *text) {
 
 static uint64_t read_number(Reader *r, unsigned base) {
   uint64_t value = 0;
-  for (; isdigit((unsigned char)*r->next) || (base == 36 && isupper((unsigned char)*r->next));
-       r->next++)
-    value = value * base + (*r->next <= '9' ? *r->next - '0' : *r->next - 'A' + 10);
+  const char *digits = base == 36 ? "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ" : "0123456789abcdef";
+  for (const char *digit; (digit = memchr(digits, *r->next, base)); r->next++)
+    value = value * base + (uint64_t)(digit - digits);
   return value;
 }
 
@@ -224,7 +224,7 @@ static const Term *read_argument(Reader *r) {
   if (!take(r, "L")) return read_type(r);
   const Type *type = read_type(r);
   bool is_negative = take(r, "n");
-  uint64_t magnitude = read_number(r, 10);
+  uint64_t magnitude = read_number(r, type_is_floating(type) ? 16 : 10);
   expect(r, "E");
   return term_integer(r->sema, type, is_negative ? -magnitude : magnitude);
 }

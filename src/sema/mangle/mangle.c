@@ -422,7 +422,11 @@ static void put_value(Mangler *m, const Term *term) {
   bool is_negative = (type_is_integer(type) || type->kind == TYPE_ENUM) && type_is_signed(type) &&
                      (int64_t)term->bits < 0;
   if (is_negative) put(m, "n");
-  if (type->kind != TYPE_NULLPTR) text_unsigned(&m->out, is_negative ? -term->bits : term->bits);
+  if (type_is_floating(type))
+    text_format(&m->out, "%0*llx", type->kind == TYPE_FLOAT ? 8 : 16,
+                (unsigned long long)term->bits);
+  else if (type->kind != TYPE_NULLPTR)
+    text_unsigned(&m->out, is_negative ? -term->bits : term->bits);
   put(m, "E");
 }
 

@@ -94,7 +94,8 @@ static const Term *constant_argument(Sema *sema, Expr *value, const Type *type) 
   if (type->has_placeholder)
     type = template_deduce_placeholder(sema, type, (ExprList){&value, 1, 1}, false, value->loc)
                ->unqualified;
-  if (type->kind == TYPE_CLASS || type_is_floating(type)) {
+  if (type->kind == TYPE_CLASS ||
+      (type_is_floating(type) && type->kind != TYPE_FLOAT && type->kind != TYPE_DOUBLE)) {
     sema->context.is_quiet = false; // it is valid, so it must not pass for a substitution failure
     sema_error(sema, value->loc, "a template argument of type %T is not supported", type);
   }

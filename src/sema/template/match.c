@@ -197,6 +197,10 @@ static bool match_template_id(Deduction *deduction, const Term *pattern, const T
 
 static bool match_function(Deduction *deduction, const Type *pattern, const Type *type) {
   Signature p = pattern->signature, a = type->signature;
+  Sema *sema = deduction->sema;
+  const Term *condition =
+      type->other ? type->other : term_integer(sema, type_basic(sema, TYPE_BOOL), a.is_noexcept);
+  if (pattern->other && !deduction_match(deduction, pattern->other, condition, 0)) return false;
   return p.qualifiers == a.qualifiers && p.ref == a.ref && p.is_variadic == a.is_variadic &&
          (a.is_noexcept || !p.is_noexcept) &&
          (pattern->target->has_placeholder ||

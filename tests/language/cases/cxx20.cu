@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include <cmath>
+#include <compare>
 #include <numbers>
 #include <numeric>
 #include <span>
@@ -41,3 +42,18 @@ FN consteval Bag when(int k) { return {k + std::is_constant_evaluated()}; }
 TEST(immediate_objects) { const int k = 4; Checked c("ab"); Bag b = when(k); return mix(c.v, c.text[n & 1], b.v + n); }
 TEST(spans) { int a[] = {n, 2, 3, 4}; std::span all(a); std::span<const int> rest = all.subspan(1); return mix(sizeof all, sizeof rest, all.extent, rest.size(), rest.last(2)[0], std::span(a, a + 2).back(), all[0]); }
 TEST(between) { return mix(std::midpoint(n, -8), std::midpoint(1.0, 2.0 * n) * 2, std::lerp(2.f, 6.f, .25f * n), std::lerp(-2, 6, n), __builtin_bit_cast(long, std::numbers::inv_sqrtpi), std::numbers::pi_v<float> * 1e9); }
+FN int sign_of(std::partial_ordering o) { return o < 0 ? -1 : o == 0 ? 0 : 0 < o ? 1 : 2; }
+TEST(three_way) { int a[2], i = n; return mix(sign_of(i++ <=> 2l), sign_of(n <=> 0.5), sign_of(n * NAN <=> 1.f), sign_of(a <=> a + (n & 1)), (n <=> 3) == std::strong_ordering::less, sizeof(n <=> n)); }
+struct Version { short major, parts[2]; auto operator<=>(const Version &) const = default; };
+struct Weighed : Version { float weight; friend auto operator<=>(const Weighed &, const Weighed &) = default; };
+static_assert(Version{1, {2, 3}} < Version{1, {3, 0}} && Version{4} == Version{4});
+TEST(defaulted_three_way) { Weighed a{{1, {2, short(n)}}, 1}, b{{1, {2, 3}}, n - 2.f}; return mix(a < b, a >= b, a == b, a != Weighed(a), sign_of(b <=> a), std::is_same_v<decltype(a <=> b), std::partial_ordering>, std::is_same_v<decltype(Version() <=> Version()), std::strong_ordering>); }
+template <float Scale, auto Shift = -0.0> FN double scaled(int n) { return n * Scale + 1 / (Shift - 0.125); }
+template <double> struct Tag { static constexpr int value = 1; };
+template <> struct Tag<0.5> { static constexpr int value = 2; };
+TEST(real_template_arguments) { return mix(scaled<2.5f>(n) * 2, scaled<-1.f, 0.25>(n), Tag<1.0 / 2>::value, Tag<0.25>::value); }
+template <class> struct Throws;
+template <class R, class... A, bool B> struct Throws<R (*)(A...) noexcept(B)> { static constexpr bool value = !B; };
+template <bool B> FN bool is_quiet(int (*)(int) noexcept(B)) { return B; }
+FN int quiet(int n) noexcept { return n; }
+TEST(deduced_noexcept) { return mix(Throws<int (*)(char)>::value, Throws<void (*)() noexcept>::value, is_quiet(quiet), is_quiet((int (*)(int))quiet)); }
