@@ -5,6 +5,7 @@
 
 #include "base/bits.h"
 #include "rt/cudart/runtime.h"
+#include "rt/device/limits.h"
 
 #define FIND(kernel, host)                                                                         \
   ENTER(context);                                                                                  \
@@ -46,8 +47,9 @@ static bool fits(dim3 shape, dim3 limit) {
 
 cudaError_t cudart_describe_launch(Work *work, const Kernel *kernel, dim3 grid, dim3 block,
                                    void **arguments, size_t shared_size) {
-  REQUIRE(fits(grid, (dim3){INT32_MAX, 65535, 65535}) && fits(block, (dim3){1024, 1024, 64}) &&
-              block.x * block.y * block.z <= 1024,
+  REQUIRE(fits(grid, (dim3){LIMIT_GRID_X, LIMIT_GRID_YZ, LIMIT_GRID_YZ}) &&
+              fits(block, (dim3){LIMIT_BLOCK_THREADS, LIMIT_BLOCK_THREADS, LIMIT_BLOCK_Z}) &&
+              block.x * block.y * block.z <= LIMIT_BLOCK_THREADS,
           cudaErrorInvalidConfiguration);
   REQUIRE_VALID(shared_size <= INT32_MAX);
   REQUIRE_VALID(arguments || !kernel->signature ||

@@ -1,6 +1,6 @@
 loader = cc.find_library('dl', required: false)
 
-runtime_sources += files(
+runtime_sources += sim_device_sources + files(
   'capture.c',
   'context.c',
   'devices.c',
@@ -19,7 +19,6 @@ runtime_sources += files(
   'texture.c',
   'transfer.c',
   '../device/cuda.c',
-  '../sim/device.c',
 )
 
 runtime_parts = static_library('heddle_runtime', runtime_sources,

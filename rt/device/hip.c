@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/arena.h"
+#include "rt/device/limits.h"
 
 HipLibrary hip;
 static bool is_loaded;
@@ -68,23 +69,8 @@ static const struct {
 
 cudaError_t hip_attribute(Device *device, enum cudaDeviceAttr which, int *value) {
   static const int fixed[cudaDevAttrMax] = {
+      COMMON_ATTRIBUTES,
       [cudaDevAttrComputeCapabilityMajor] = 8,
-      [cudaDevAttrWarpSize] = 32,
-      [cudaDevAttrMaxBlockDimX] = 1024,
-      [cudaDevAttrMaxBlockDimY] = 1024,
-      [cudaDevAttrMaxBlockDimZ] = 64,
-      [cudaDevAttrMaxGridDimX] = INT32_MAX,
-      [cudaDevAttrMaxGridDimY] = 65535,
-      [cudaDevAttrMaxGridDimZ] = 65535,
-      [cudaDevAttrMaxBlocksPerMultiprocessor] = 32,
-      [cudaDevAttrTotalConstantMemory] = 64 << 10,
-      [cudaDevAttrTextureAlignment] = 512,
-      [cudaDevAttrTexturePitchAlignment] = 32,
-      [cudaDevAttrGpuOverlap] = 1,
-      [cudaDevAttrAsyncEngineCount] = 1,
-      [cudaDevAttrUnifiedAddressing] = 1,
-      [cudaDevAttrHostRegisterSupported] = 1,
-      [cudaDevAttrMemoryPoolsSupported] = 1,
   };
   for (size_t i = 0; i < COUNT_OF(asked_attributes); i++)
     if (asked_attributes[i].cuda == which)

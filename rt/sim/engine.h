@@ -1,5 +1,5 @@
 // What one simulator provides: it loads an image, names its kernels and variables, and runs a
-// launch to its end. rt/sim/device.c turns any engine into a device of the runtime.
+// launch to its end. rt/sim/device turns any engine into a device of the runtime.
 #pragma once
 #include "rt/sim/fault.h"
 

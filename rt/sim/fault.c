@@ -26,3 +26,10 @@ void sim_fault_locate(SimFault *fault, const char *kernel, const SimPlace *place
   sim_fault_set(fault, bare.error, "%s\n  called from %s:%u", bare.message, place->caller_file,
                 place->caller_line);
 }
+
+void sim_fault_divergent_barrier(SimFault *fault, const SimPlace *other) {
+  sim_fault_set(fault, SIM_LAUNCH_FAILURE,
+                "divergent barrier: thread (%u,%u,%u) of the same warp waits at %s:%u",
+                other->thread[0], other->thread[1], other->thread[2],
+                other->file ? other->file : "?", other->line);
+}

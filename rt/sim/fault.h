@@ -41,3 +41,7 @@ __attribute__((format(printf, 3, 4))) void sim_fault_set(SimFault *fault, SimErr
 
 // Makes the message "file:line: error: MESSAGE\n  in kernel K, block (x,y,z), thread (x,y,z)".
 void sim_fault_locate(SimFault *fault, const char *kernel, const SimPlace *place);
+
+// Reports that every simulator words alike.
+#define SIM_ENDLESS_LOOP "this loop waits for something that no thread will do"
+void sim_fault_divergent_barrier(SimFault *fault, const SimPlace *other);

@@ -6,10 +6,11 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "rt/device/limits.h"
 #include "rt/sim/machine.h"
 #include "rt/sim/pool.h"
 
-enum { RESIDENT_LIMIT = SIM_MULTIPROCESSORS * SIM_BLOCKS_PER_MULTIPROCESSOR };
+enum { RESIDENT_LIMIT = SIM_MULTIPROCESSORS * LIMIT_RESIDENT_BLOCKS };
 
 typedef struct Grid {
   const SimLaunch *launch;

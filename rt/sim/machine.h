@@ -5,10 +5,7 @@
 
 typedef struct SimPool SimPool;
 
-enum {
-  SIM_MULTIPROCESSORS = 8,            // what the device should report
-  SIM_BLOCKS_PER_MULTIPROCESSOR = 32, // at most
-};
+enum { SIM_MULTIPROCESSORS = 8 }; // what the device reports
 
 typedef struct SimMachine {
   SimMemory memory;

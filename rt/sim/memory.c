@@ -2,6 +2,7 @@
 #include "rt/sim/memory.h"
 
 #include <inttypes.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,6 +13,11 @@ enum {
   RED_ZONE = 4096, // when checking, left free on both sides so that a near miss hits no neighbour
   QUARANTINE_BYTES = 256 << 20,
 };
+
+typedef struct SimKeptRegion {
+  SimRegion region;
+  struct SimKeptRegion *next_freed;
+} SimKeptRegion;
 
 void sim_memory_init(SimMemory *memory, bool checking) {
   *memory = (SimMemory){.checking = checking};
@@ -24,43 +30,41 @@ static void free_storage(const SimRegion *region) {
   free(region->written);
 }
 
+static void free_region(void *region) {
+  free_storage(region);
+  free(region);
+}
+
 void sim_memory_destroy(SimMemory *memory) {
-  for (size_t i = 0; i < memory->count; i++) free_storage(&memory->regions[i]);
-  free(memory->regions);
+  tdestroy(memory->regions, free_region);
   pthread_rwlock_destroy(&memory->lock);
 }
 
-// How many regions start at or below the address.
-static size_t count_below(const SimMemory *memory, uint64_t address) {
-  size_t low = 0, high = memory->count;
-  while (low < high) {
-    size_t middle = (low + high) / 2;
-    if (memory->regions[middle].base <= address)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+static bool lies_below(const SimRegion *a, const SimRegion *b) {
+  return a->base < b->base && b->base - a->base >= a->reach;
+}
+
+// Regions that overlap are equal.
+static int compare_regions(const void *a, const void *b) {
+  return lies_below(b, a) - lies_below(a, b);
+}
+
+static SimKeptRegion *region_at(const SimMemory *memory, uint64_t address) {
+  SimKeptRegion **found = tfind(&(SimRegion){address}, &memory->regions, compare_regions);
+  return found ? *found : NULL;
 }
 
 static bool insert(SimMemory *memory, SimRegion region) {
+  SimKeptRegion *kept = malloc(sizeof *kept);
+  if (!kept) return false;
+  *kept = (SimKeptRegion){region};
   pthread_rwlock_wrlock(&memory->lock);
-  size_t at = count_below(memory, region.base);
-  SimRegion *regions = memory->regions;
-  bool fits = (!at || region.base - regions[at - 1].base >= MAX_OF(regions[at - 1].reach, 1)) &&
-              (at == memory->count || regions[at].base - region.base >= region.reach);
-  if (fits && memory->count == memory->capacity) {
-    regions = reallocarray(regions, memory->capacity * 2 + 16, sizeof *regions);
-    fits = regions != NULL;
-    if (fits) memory->regions = regions, memory->capacity = memory->capacity * 2 + 16;
-  }
-  if (fits) {
-    memmove(regions + at + 1, regions + at, (memory->count++ - at) * sizeof *regions);
-    regions[at] = region;
-    if (region.owned) memory->allocated_bytes += region.size;
-  }
+  SimKeptRegion **found = tsearch(kept, &memory->regions, compare_regions);
+  bool added = found && *found == kept;
+  if (added && region.owned) memory->allocated_bytes += region.size;
   pthread_rwlock_unlock(&memory->lock);
-  return fits;
+  if (!added) free(kept);
+  return added;
 }
 
 void *sim_memory_allocate(SimMemory *memory, size_t size, SimRegionKind kind) {
@@ -83,42 +87,37 @@ bool sim_memory_register(SimMemory *memory, void *base, size_t size, SimRegionKi
   return insert(memory, (SimRegion){(uintptr_t)base, size, size, .kind = kind});
 }
 
-static void empty_quarantine(SimMemory *memory) {
-  size_t kept = 0;
-  for (size_t i = 0; i < memory->count; i++) {
-    if (memory->regions[i].freed)
-      free_storage(&memory->regions[i]);
-    else
-      memory->regions[kept++] = memory->regions[i];
+static void remove_region(SimMemory *memory, SimKeptRegion *kept) {
+  tdelete(kept, &memory->regions, compare_regions);
+  free_region(kept);
+}
+
+static void hold_back(SimMemory *memory, SimKeptRegion *kept) {
+  if (memory->quarantined_bytes > QUARANTINE_BYTES) {
+    for (SimKeptRegion *old; (old = memory->quarantine); remove_region(memory, old))
+      memory->quarantine = old->next_freed;
+    memory->quarantined_bytes = 0;
   }
-  memory->count = kept;
-  memory->quarantined_bytes = 0;
+  kept->region.freed = true;
+  kept->next_freed = memory->quarantine, memory->quarantine = kept;
+  memory->quarantined_bytes += kept->region.size + 2 * RED_ZONE;
 }
 
 bool sim_memory_release(SimMemory *memory, void *base) {
   pthread_rwlock_wrlock(&memory->lock);
-  if (memory->quarantined_bytes > QUARANTINE_BYTES) empty_quarantine(memory);
-  size_t after = count_below(memory, (uintptr_t)base);
-  SimRegion *region = after ? &memory->regions[after - 1] : NULL;
-  bool found = region && region->base == (uintptr_t)base && !region->freed;
-  if (found && region->owned) memory->allocated_bytes -= region->size;
-  if (found && region->owned && memory->checking) {
-    region->freed = true;
-    memory->quarantined_bytes += region->size + 2 * RED_ZONE;
-  } else if (found) {
-    free_storage(region);
-    memmove(region, region + 1, (memory->count-- - after) * sizeof *region);
-  }
+  SimKeptRegion *kept = region_at(memory, (uintptr_t)base);
+  bool found = kept && kept->region.base == (uintptr_t)base && !kept->region.freed;
+  if (found && kept->region.owned) memory->allocated_bytes -= kept->region.size;
+  if (found) (kept->region.owned && memory->checking ? hold_back : remove_region)(memory, kept);
   pthread_rwlock_unlock(&memory->lock);
   return found;
 }
 
 bool sim_memory_find(SimMemory *memory, uint64_t address, SimRegion *region) {
   pthread_rwlock_rdlock(&memory->lock);
-  size_t after = count_below(memory, address);
-  const SimRegion *below = after ? &memory->regions[after - 1] : NULL;
-  bool found = below && !below->freed && sim_region_holds(below, address, 0);
-  if (found) *region = *below;
+  const SimKeptRegion *kept = region_at(memory, address);
+  bool found = kept && !kept->region.freed && sim_region_holds(&kept->region, address, 0);
+  if (found) *region = kept->region;
   pthread_rwlock_unlock(&memory->lock);
   return found;
 }
@@ -140,19 +139,28 @@ void sim_memory_note_write(SimMemory *memory, void *destination, const void *sou
     memset(to, 1, size);
 }
 
+typedef struct Nearest {
+  uint64_t address, distance;
+  SimRegion region;
+} Nearest;
+
+static void consider(const void *node, VISIT visit, void *closure) {
+  (void)visit;
+  Nearest *nearest = closure;
+  const SimRegion *region = *(const SimRegion *const *)node;
+  uint64_t address = nearest->address, end = region->base + region->size;
+  uint64_t distance =
+      address < region->base ? region->base - address : address - MIN_OF(end, address);
+  if (distance < nearest->distance) *nearest = (Nearest){address, distance, *region};
+}
+
 void sim_memory_explain(SimMemory *memory, uint64_t address, uint64_t size, const char *action,
                         SimFault *fault) {
+  Nearest nearest = {address, RED_ZONE};
   pthread_rwlock_rdlock(&memory->lock);
-  size_t after = count_below(memory, address);
-  SimRegion below = after ? memory->regions[after - 1] : (SimRegion){0};
-  SimRegion above = after < memory->count ? memory->regions[after] : (SimRegion){UINT64_MAX};
+  twalk_r(memory->regions, consider, &nearest);
   pthread_rwlock_unlock(&memory->lock);
-
-  uint64_t offset = address - below.base, shortfall = above.base - address;
-  bool near_below = after && offset < below.size + RED_ZONE;
-  bool near_above = above.size && shortfall < RED_ZONE &&
-                    (!near_below || (offset > below.size && shortfall < offset - below.size));
-  const SimRegion *near = near_above ? &above : near_below ? &below : NULL;
+  const SimRegion *near = nearest.distance < RED_ZONE ? &nearest.region : NULL;
   if (!near)
     sim_fault_set(fault, SIM_ILLEGAL_ADDRESS,
                   "out-of-bounds %s of %" PRIu64 " bytes at 0x%" PRIx64

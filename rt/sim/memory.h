@@ -7,7 +7,8 @@
 
 typedef enum SimRegionKind {
   SIM_REGION_DEVICE,   // cudaMalloc: the checker knows which bytes have been written
-  SIM_REGION_HOST,     // managed, pinned or registered: the host writes it unseen
+  SIM_REGION_MANAGED,  // the host writes it unseen
+  SIM_REGION_PINNED,   // likewise; or registered
   SIM_REGION_VARIABLE, // of a module, or anything else that an engine sets up
   SIM_REGION_CONSTANT, // likewise, and device code may not write it
   SIM_REGION_HEAP,     // what device malloc divides
@@ -23,8 +24,8 @@ typedef struct SimRegion {
 
 typedef struct SimMemory {
   pthread_rwlock_t lock;
-  SimRegion *regions; // by address
-  size_t count, capacity;
+  void *regions; // a tree, by address
+  struct SimKeptRegion *quarantine;
   size_t allocated_bytes;
   size_t quarantined_bytes; // freed, but held back so that the checker can recognise them
   bool checking;

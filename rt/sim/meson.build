@@ -12,13 +12,17 @@ sim_sources = files(
   'view.c',
 )
 
+# These belong to the runtime.
+sim_device_sources = files('device/device.c', 'device/kernels.c', 'device/memory.c', 'device/streams.c')
+
 subdir('ptx')
 subdir('amdgcn')
 subdir('gemmini')
 
 # The engines are optimised in every kind of build: programs run on them.
 heddle_sim = static_library('heddle_sim', sim_sources,
-  c_args: ['-fno-math-errno', '-fno-trapping-math', '-fno-strict-aliasing'],
+  c_args: ['-fno-math-errno', '-fno-trapping-math', '-fno-strict-aliasing',
+    '-fno-tree-slp-vectorize'], # which packs pointers into vectors, at a loss
   dependencies: [heddle_core_dep, threads],
   override_options: ['optimization=2'],
   implicit_include_directories: false,

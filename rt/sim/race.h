@@ -14,6 +14,7 @@ typedef struct SimAccess {
   uint32_t thread;
   bool strong;      // atomic or volatile: two such accesses never race
   bool polls;       // a strong read whose result is used
+  bool unwatched;   // the checker is to judge its bounds alone
   const void *site; // the engine's instruction
 } SimAccess;
 

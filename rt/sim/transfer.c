@@ -24,7 +24,11 @@ INLINED uint32_t transfer(SimWindow window, const uint32_t *offsets, uint32_t la
                           void *const *rows) {
   if (lanes == ALL_LANES) {
     bool may_run = !window.lane_stride && (shape.count == 1 || (shape.size == 4 && shape.loads));
-    if (may_run && sim_transfer_runs(&window, offsets, shape, rows)) return 0;
+    SimRuns runs;
+    if (may_run && sim_find_runs(offsets, shape, &runs) && sim_runs_fit(&window, &runs, shape)) {
+      sim_move_runs(&window, &runs, shape, rows);
+      return 0;
+    }
     if (transfer_scattered(&window, offsets, shape, rows)) return 0;
   }
   for (; lanes; lanes &= lanes - 1) {

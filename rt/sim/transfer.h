@@ -15,22 +15,29 @@ typedef struct SimWindow {
   uint32_t bias, lane_stride;
 } SimWindow;
 
+// Member by member, since a copy of the whole would wait for those stores.
+INLINED void sim_open_window(SimWindow *window, char *data, uint64_t bytes, uint32_t bias,
+                             uint32_t lane_stride) {
+  window->data = data, window->bytes = bytes, window->bias = bias,
+  window->lane_stride = lane_stride;
+}
+
 // The window for the addresses `origin + offset`, around the given one. It is empty if that is
 // wild. `site` numbers the instruction, which mostly keeps to one region.
-INLINED SimWindow sim_global_window(SimView *view, uintptr_t site, uint64_t origin, uint32_t offset,
-                                    bool writes) {
+INLINED void sim_open_global_window(SimWindow *window, SimView *view, uintptr_t site,
+                                    uint64_t origin, uint32_t offset, bool writes) {
   uint64_t address = origin + offset;
   uint8_t *hint = &view->hints[site % SIM_REGION_HINTS];
   const SimRegion *region = &view->regions[*hint];
-  if (address - region->base >= region->reach) {
-    region = sim_view_region(view, address);
-    if (!region) return (SimWindow){0};
+  if (address - region->base >= region->reach && (region = sim_view_region(view, address)))
     *hint = region - view->regions;
+  if (!region || (writes && region->kind == SIM_REGION_CONSTANT)) {
+    sim_open_window(window, NULL, 0, 0, 0);
+    return;
   }
-  if (writes && region->kind == SIM_REGION_CONSTANT) return (SimWindow){0};
   uint64_t inside = address - region->base, before = MIN_OF(inside, offset);
   uint64_t after = MIN_OF(region->reach - inside, (UINT64_C(1) << 32) - offset);
-  return (SimWindow){(char *)(address - before), before + after, before - offset};
+  sim_open_window(window, (char *)(address - before), before + after, before - offset, 0);
 }
 
 // Each lane moves `count` elements of `size` bytes, one for each row. Those under 4 bytes take 4 in
@@ -66,64 +73,63 @@ INLINED void sim_move_element(SimShape shape, void *row, size_t lane, char *at) 
 
 // As is usual, every eight lanes of a warp read one place, or have single elements side by side.
 typedef struct SimRuns {
-  uint32_t starts[4];
-  bool side_by_side;
+  uint32_t lowest;          // offset
+  uint32_t starts[4], span; // from there: each, and the furthest
+  uint32_t bits;            // in which the starts differ
+  bool side_by_side, found;
 } SimRuns;
+
+enum { SIM_KEPT_RUNS = 4 }; // for instructions that use the same offsets again
 
 INLINED bool sim_find_runs(const uint32_t *offsets, SimShape shape, SimRuns *runs) {
   uint32_t step = offsets[1] - offsets[0];
-  runs->side_by_side = shape.count == 1 && step == shape.size;
-  if (!runs->side_by_side && (step || !shape.loads)) return false;
+  bool side_by_side = shape.count == 1 && step == shape.size;
+  if (!side_by_side && (step || !shape.loads)) return runs->found = false;
   Octet differences = {0}, rises = {0};
-  if (runs->side_by_side) rises = (Octet){0, 1, 2, 3, 4, 5, 6, 7} * shape.size;
+  if (side_by_side) rises = (Octet){0, 1, 2, 3, 4, 5, 6, 7} * shape.size;
+  uint32_t lowest = UINT32_MAX, highest = 0, bits = 0;
   EVERY_OCTET (i) {
-    runs->starts[i] = offsets[8 * i];
-    differences |= (((const Octet *)offsets)[i] - rises) ^ offsets[8 * i];
+    uint32_t start = offsets[8 * i];
+    differences |= (((const Octet *)offsets)[i] - rises) ^ start;
+    lowest = MIN_OF(lowest, start), highest = MAX_OF(highest, start), bits |= start ^ offsets[0];
   }
-  return octet_is_zero(&differences);
+  EVERY_OCTET (i) runs->starts[i] = offsets[8 * i] - lowest;
+  runs->lowest = lowest, runs->span = highest - lowest, runs->bits = bits;
+  runs->side_by_side = side_by_side;
+  return runs->found = octet_is_zero(&differences);
 }
 
 // The window must have no stride.
 INLINED bool sim_runs_fit(const SimWindow *window, const SimRuns *runs, SimShape shape) {
-  int64_t last = window->bytes - shape.size * (runs->side_by_side ? 8 : shape.count);
-  uint32_t all = (uintptr_t)window->data;
-  EVERY_OCTET (i) {
-    uint32_t place = runs->starts[i] + window->bias;
-    if (place > last) return false;
-    all |= place;
-  }
-  return !(all & (shape.alignment - 1));
+  uint64_t place = (uint32_t)(runs->lowest + window->bias);
+  unsigned bytes = shape.size * (shape.count == 1 && runs->side_by_side ? 8 : shape.count);
+  return place + runs->span + bytes <= window->bytes &&
+         !((((uintptr_t)window->data + place) | runs->bits) & (shape.alignment - 1));
 }
 
 INLINED void sim_move_runs_by(const SimWindow *window, const SimRuns *runs, unsigned step,
                               SimShape shape, void *const *rows) {
-  EVERY_OCTET (octet)
+  char *lowest = window->data + (uint32_t)(runs->lowest + window->bias);
+  EVERY_OCTET (octet) {
+    char *first = lowest + runs->starts[octet];
     SIM_EACH_ELEMENT (i) {
-      char *start = window->data + (uint32_t)(runs->starts[octet] + window->bias) + i * shape.size;
+      char *start = first + i * shape.size;
       char *row = (char *)rows[i] + 8 * octet * MAX_OF(shape.size, 4);
       INDEPENDENT for (size_t lane = 0; lane < 8; lane++)
           sim_move_element(shape, row, lane, start + lane * step);
     }
+  }
 }
 
 INLINED void sim_move_runs(const SimWindow *window, const SimRuns *runs, SimShape shape,
                            void *const *rows) {
-  if (runs->side_by_side)
+  if (shape.count == 1 && runs->side_by_side)
     sim_move_runs_by(window, runs, shape.size, shape, rows);
   else
     sim_move_runs_by(window, runs, 0, shape, rows);
 }
 
-// Serves a whole warp, or does nothing. Here and below, a row may be `offsets` itself.
-INLINED bool sim_transfer_runs(const SimWindow *window, const uint32_t *offsets, SimShape shape,
-                               void *const *rows) {
-  SimRuns runs;
-  if (!sim_find_runs(offsets, shape, &runs) || !sim_runs_fit(window, &runs, shape)) return false;
-  sim_move_runs(window, &runs, shape, rows);
-  return true;
-}
-
-// Any access: returns the lanes that it has not served.
+// Any access: returns the lanes that it has not served. A row may be `offsets` itself.
 typedef uint32_t SimTransfer(const SimWindow *window, const uint32_t *offsets, uint32_t lanes,
                              void *const *rows, uint32_t alignment);
 

@@ -31,9 +31,12 @@ static bool is_unchanged(const SimAccess *access, const char *pointer) {
 static void observe(SimView *view, const SimAccess *access, bool unchanged) {
   view->changes += access->kind == SIM_WRITE && !unchanged;
   if (!view->races) return;
-  if (access->strong && access->kind != SIM_READ)
-    sim_races_release(view->races, access->thread / LANES);
-  if (access->polls) sim_races_acquire(view->races, access->thread / LANES);
+  // The warps of a wave may leave an access to one lane among them.
+  uint32_t first = access->thread / LANES / view->warps_in_step * view->warps_in_step;
+  for (uint32_t warp = first; warp < first + view->warps_in_step; warp++) {
+    if (access->strong && access->kind != SIM_READ) sim_races_release(view->races, warp);
+    if (access->polls) sim_races_acquire(view->races, warp);
+  }
 }
 
 char *sim_view_global(SimView *view, const SimAccess *access, SimFault *fault) {
@@ -55,15 +58,16 @@ char *sim_view_global(SimView *view, const SimAccess *access, SimFault *fault) {
   if (region->kind == SIM_REGION_HEAP &&
       !sim_heap_check(&machine->heap, access->address, access->size, action, fault))
     return NULL;
-  if (region->written && !sim_check_written(region->written + (access->address - region->base),
-                                            access->size, access->kind, "global", fault))
+  if (region->written && !access->unwatched &&
+      !sim_check_written(region->written + (access->address - region->base), access->size,
+                         access->kind, "global", fault))
     return NULL;
   observe(view, access, is_unchanged(access, pointer));
   return pointer;
 }
 
-char *sim_view_private(char *data, uint64_t bytes, const char *space, const SimAccess *access,
-                       SimFault *fault) {
+static char *within(char *data, uint64_t bytes, const char *space, const SimAccess *access,
+                    SimFault *fault) {
   if (access->address < bytes && access->size <= bytes - access->address)
     return is_aligned(access, space, fault) ? data + access->address : NULL;
   sim_fault_set(fault, SIM_ILLEGAL_ADDRESS,
@@ -73,11 +77,19 @@ char *sim_view_private(char *data, uint64_t bytes, const char *space, const SimA
   return NULL;
 }
 
+char *sim_view_private(SimView *view, char *data, uint64_t bytes, const char *space,
+                       const SimAccess *access, SimFault *fault) {
+  char *pointer = within(data, bytes, space, access, fault);
+  view->changes += pointer && access->kind == SIM_WRITE && !is_unchanged(access, pointer);
+  return pointer;
+}
+
 char *sim_view_shared(SimView *view, const SimAccess *access, SimFault *fault) {
-  char *pointer = sim_view_private(view->shared, view->shared_bytes, "shared", access, fault);
-  if (!pointer || !view->races) return pointer;
+  char *pointer = within(view->shared, view->shared_bytes, "shared", access, fault);
+  if (!pointer || !view->machine->checking) return pointer;
   bool unchanged = is_unchanged(access, pointer);
-  if (!sim_races_access(view->races, access, unchanged, fault)) return NULL;
+  if (view->races && !access->unwatched && !sim_races_access(view->races, access, unchanged, fault))
+    return NULL;
   observe(view, access, unchanged);
   return pointer;
 }

@@ -9,8 +9,9 @@ typedef struct SimView {
   SimMachine *machine;
   char *shared;
   uint32_t shared_bytes;
-  SimRaces *races;  // null unless checking
-  uint64_t changes; // when checking, how many writes have changed memory
+  uint32_t warps_in_step; // in a wave
+  SimRaces *races;        // null unless checking
+  uint64_t changes;       // when checking, how many writes have changed memory
   uint32_t next_region;
   uint8_t hints[SIM_REGION_HINTS]; // the region that an instruction used last
   SimRegion regions[SIM_RECENT_REGIONS];
@@ -24,5 +25,5 @@ char *sim_view_global(SimView *view, const SimAccess *access, SimFault *fault);
 char *sim_view_shared(SimView *view, const SimAccess *access, SimFault *fault);
 
 // For a space of `bytes` at `data`, which the checker does not watch.
-char *sim_view_private(char *data, uint64_t bytes, const char *space, const SimAccess *access,
-                       SimFault *fault);
+char *sim_view_private(SimView *view, char *data, uint64_t bytes, const char *space,
+                       const SimAccess *access, SimFault *fault);

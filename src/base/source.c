@@ -102,3 +102,9 @@ SourcePosition source_position(Compilation *compilation, Loc loc) {
   }
   return position;
 }
+
+bool source_is_built_in(const Compilation *compilation, Loc loc) {
+  const SourceFile *file =
+      loc ? source_file(compilation, source_outermost(compilation, loc)) : NULL;
+  return file && !strncmp(file->path, BUILT_IN_ROOT, strlen(BUILT_IN_ROOT));
+}

@@ -55,6 +55,10 @@ SourcePosition source_position(Compilation *compilation, Loc loc);
 Loc source_outermost(const Compilation *compilation, Loc loc);
 SourceFile *source_file(const Compilation *compilation, Loc loc);
 
+// How the paths of the files that are built into the compiler begin.
+#define BUILT_IN_ROOT "<heddle>/"
+bool source_is_built_in(const Compilation *compilation, Loc loc);
+
 // Gives the line after the one that holds `loc` this number, and this path unless that is null.
 void source_mark_line(Compilation *compilation, Loc loc, uint32_t line, const char *path);
 

@@ -120,7 +120,8 @@ static AmdFunction flatten(const MirFunction *fn) {
   }
   AmdInst *insts = arena_take(module->arena, count * sizeof *insts);
   AmdCodeReference *references = ARENA_ARRAY(module->arena, AmdCodeReference, addresses);
-  Loc *locs = module->options->line_info ? ARENA_ARRAY(module->arena, Loc, count) : NULL;
+  AmdOrigin *origins =
+      module->options->line_info ? ARENA_ARRAY(module->arena, AmdOrigin, count) : NULL;
   count = addresses = 0;
   MIR_EACH_BLOCK (id, fn)
     MIR_EACH_INST (inst, fn, id) {
@@ -129,7 +130,7 @@ static AmdFunction flatten(const MirFunction *fn) {
       if (inst->address)
         references[addresses++] =
             (AmdCodeReference){count, getpc, inst->hw.op == AMD_S_ADDC_U32, *inst->address};
-      if (locs) locs[count] = inst->loc;
+      if (origins) origins[count] = (AmdOrigin){inst->loc, inst->traits, inst->accesses};
       insts[count++] = inst->hw;
     }
   return (AmdFunction){atom_text(module->compilation, ir->name),
@@ -139,7 +140,7 @@ static AmdFunction flatten(const MirFunction *fn) {
                        references,
                        count,
                        addresses,
-                       locs};
+                       origins};
 }
 
 static void choose_wave_use(AmdModule *module, AmdRoutine *routine, const Flow *flow) {

@@ -3,7 +3,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define BUILT_IN_ROOT "<heddle>/"
 #define PRELUDE_NAME "heddle/prelude.h"
 
 // Heddle's own headers, from rt/include, as pack/ leaves them: most declarations and #defines are

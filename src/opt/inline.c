@@ -18,6 +18,7 @@ typedef struct Inliner {
   bool is_simplified; // the callee
   VEC(IrRef) copy_of; // by the callee's value
   VEC(IrRef) phis;
+  Loc library_call;  // where the callee is called, if it is one of the built-in headers'
   Map large_objects; // by callee and alloca
 } Inliner;
 
@@ -57,6 +58,9 @@ static void copy_block(Opt *opt, Inliner *in, IrBlockId from, IrBlockId to, IrRe
     IrRef copy = in->copy_of.items[ref] = ir_clone(fn, original);
     if (shared) *shared = copy;
     IrInst *inst = ir_inst(fn, copy);
+    // Users are told of their own lines.
+    if (in->library_call && source_is_built_in(fn->module->compilation, inst->loc))
+      inst->loc = in->library_call;
     if (inst->op == IR_PHI) VEC_PUSH(opt->scratch, in->phis, copy);
     bool is_as_it_was = inst->op != IR_PHI && inst->op != IR_SPECIAL;
     for (uint32_t i = 0; inst->op != IR_PHI && i < inst->arg_count; i++) {
@@ -108,6 +112,7 @@ static void inline_call(Opt *opt, Inliner *in, IrRef ref) {
   const IrInst *call = ir_inst(fn, ref);
   const IrFunction *callee = in->callee = ir_callee(fn, call);
   in->is_simplified = opt->callees[callee->index].is_simplified;
+  in->library_call = source_is_built_in(fn->module->compilation, callee->loc) ? call->loc : 0;
   VEC_RESERVE(opt->scratch, in->copy_of, callee->value_count);
   for (uint32_t i = 0; i < callee->params.count; i++)
     in->copy_of.items[callee->params.items[i].value] = ir_arg(fn, call, i + 1);

@@ -47,7 +47,7 @@ static void write_program(Compilation *compilation, void *user) {
                     4000,       48};
   Loc loc = source_add(compilation, "a b.cu", "\nxy", 3)->first + 2;
   AmdFunction functions[] = {
-      {"helper", .insts = &VEC_LAST(insts), .inst_count = 1, .locs = &loc},
+      {"helper", .insts = &VEC_LAST(insts), .inst_count = 1, .origins = &(AmdOrigin){loc}},
       {"y", 0, &plain, insts.items, references, insts.count, 2},
       {"_Z4fullcPf5Three", 0, &full, &VEC_LAST(insts), .inst_count = 1},
   };

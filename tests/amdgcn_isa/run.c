@@ -27,7 +27,7 @@ int main(int argc, char **argv) {
   SimFault fault;
   SimModule *module = engine->load(machine, argv[1], image, size, &fault);
   if (!module) return fail(fault.message);
-  SimVariable out = {sim_memory_allocate(&machine->memory, 4 * WORDS, SIM_REGION_HOST)};
+  SimVariable out = {sim_memory_allocate(&machine->memory, 4 * WORDS, SIM_REGION_MANAGED)};
   SimLaunch launch = {engine->find_kernel(module, argv[3]),
                       {1, 1, 1},
                       {strtoul(argv[4], NULL, 0), 1, 1},

@@ -120,8 +120,8 @@ int main(int argc, char **argv) {
   setenv("HEDDLE_SIM_THREADS", "1", true);
   setlinebuf(stdout);
   Trial trial = {sim_machine_create(), .seed = strtoull(argv[1], NULL, 10), argc == 2};
-  trial.cells =
-      sim_memory_allocate(&trial.machine->memory, MAX_CELLS * sizeof *trial.cells, SIM_REGION_HOST);
+  trial.cells = sim_memory_allocate(&trial.machine->memory, MAX_CELLS * sizeof *trial.cells,
+                                    SIM_REGION_MANAGED);
   for (uint64_t left = argc > 2 ? strtoull(argv[2], NULL, 10) : 1; left; left--, trial.seed++) {
     Compilation compilation;
     compilation_init(&compilation, NULL);

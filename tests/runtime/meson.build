@@ -3,7 +3,7 @@ nvidia_header = '/usr/local/cuda/include/cuda.h'
 if import('fs').exists(nvidia_header)
   shared_library('cuda', 'mock_driver.c',
     c_args: '-DNVIDIA_HEADER="@0@"'.format(nvidia_header),
-    objects: runtime_parts.extract_objects('../sim/device.c'),
+    objects: runtime_parts.extract_objects(sim_device_sources),
     dependencies: heddle_sim_dep,
     gnu_symbol_visibility: 'hidden',
     soversion: 1)

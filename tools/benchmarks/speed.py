@@ -36,7 +36,7 @@ def simulators(bench: Bench) -> None:
             run(HEDDLE, f"-arch={target}", f"-I{ROOT}/tests/kernels", source, "-o", program)
             used = bench.usage(
                 program,
-                runs=3,
+                runs=5,
                 HEDDLE_DEVICE="sim",
                 HEDDLE_SIM_THREADS="1",
                 HEDDLE_STATS=str(stats),
@@ -45,7 +45,9 @@ def simulators(bench: Bench) -> None:
             yield [target, issued, used.milliseconds, issued * lanes / used.milliseconds / 1e3]
 
     columns = ["Target", "Instructions issued", "CPU ms", "Million thread-instructions a second"]
-    table("The simulators on sgemm_tiled at 512^3, one core (measured)", columns, rows())
+    table(
+        "Simulators on sgemm_tiled at 512^3, CPU time on one core (measured)", columns, rows()
+    )
 
 
 def gpu(bench: Bench) -> None:

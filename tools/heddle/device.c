@@ -81,6 +81,8 @@ static void add_clock(Words *words) {
 HeddleJob device_job(const Options *options) {
   Words words = {0};
   words_extend(&words, options->device);
+  // A program may run on a simulator, whose reports need them. They change no instruction.
+  if (options->mode <= MODE_COMPILE) words_push(&words, "-lineinfo");
   words_extend(&words, options->macros);
   add_host_flags(&words, options);
   add_search_paths(&words, options);

@@ -2,13 +2,12 @@
 // gives a block's waves turns until they have all ended.
 #include <stdlib.h>
 
-#include "base/map.h"
 #include "rt/sim/amdgcn/pipeline.h"
 #include "rt/sim/grid.h"
 
 // Registers start as this, so that code which counts on an input it did not ask for goes wrong.
 enum { JUNK = 0xcd };
-enum { PACKET_BYTES = 64, JUMPS_PER_TURN = 1024 };
+enum { PACKET_BYTES = 64, JUMPS_PER_TURN = 1024, WATCHED_ROUNDS = 64 };
 
 static unsigned bits(uint32_t word, unsigned low, unsigned width) {
   return word >> low & low_bits(width);
@@ -22,6 +21,7 @@ static void destroy_block(void *slot, SimStatistics *total) {
   dispatch->block_cycles += block->cycles;
   dispatch->longest_block = MAX_OF(dispatch->longest_block, block->longest);
   for (unsigned i = 0; i < dispatch->wave_count; i++) free(block->waves[i].own_stretch);
+  sim_races_destroy(block->view.races);
   free(block);
 }
 
@@ -52,7 +52,8 @@ static void *create_block(void *context) {
   if (!memory) return NULL;
   Block *block = (Block *)memory;
   *block = (Block){dispatch, .waves = (Wave *)(memory + waves_at),
-                   .view = {dispatch->module->machine, memory + lds_at, dispatch->lds_bytes}};
+                   .view = {dispatch->module->machine, memory + lds_at, dispatch->lds_bytes,
+                            dispatch->kernel->one_warp_per_wave ? 1 : lanes / LANES}};
   for (unsigned i = 0; i < count; i++) {
     Row *first = (Row *)(memory + rows_at) + i * rows * (lanes / LANES);
     block->waves[i] =
@@ -64,7 +65,9 @@ static void *create_block(void *context) {
                .scratch = memory + scratch_at + (size_t)i * lanes * dispatch->scratch_stride};
     number_items(&block->waves[i]);
   }
-  return block;
+  if (!block->view.machine->checking || amdsim_start_checking(block)) return block;
+  free(block);
+  return NULL;
 }
 
 // Those that are the same for every wave.
@@ -123,29 +126,19 @@ static void start_wave(Wave *wave) {
   wave->next = dispatch->entry;
   wave->state = WAVE_READY;
   wave->stretch = &dispatch->stretches->start;
-  wave->idle_turns = 0;
-  wave->signalled = wave->repeats = false;
+  wave->signalled = false;
+  wave->watch.idle_turns = 0;
 }
 
 static void start_block(void *slot, const uint32_t index[3]) {
   Block *block = slot;
   memcpy(block->index, index, sizeof block->index);
+  if (block->view.races) sim_races_reset(block->view.races);
   memset(block->view.shared, 0, block->dispatch->lds_bytes);
   for (unsigned i = 0; i < block->dispatch->wave_count; i++) {
     start_wave(&block->waves[i]);
     block->waves[i].clock = block->cycles;
   }
-}
-
-// Brent's search for a cycle, in the states in which a wave that only polls ends its turns.
-static void watch_for_repeats(Wave *wave) {
-  size_t bytes =
-      MIN_OF(wave->block->dispatch->vgprs, wave->block->dispatch->module->rows) * sizeof(Row);
-  uint64_t fingerprint = hash_mix(hash_bytes(wave->s, sizeof wave->s), (uintptr_t)wave->next);
-  for (unsigned half = 0; half < wave->halves; half++)
-    fingerprint = hash_mix(fingerprint, hash_bytes(wave->v[half], bytes));
-  wave->repeats = wave->idle_turns && fingerprint == wave->fingerprint;
-  if (!wave->repeats && is_power_of_two(++wave->idle_turns)) wave->fingerprint = fingerprint;
 }
 
 // Releases the barrier if every wave has reached it or ended. Returns whether all have ended.
@@ -162,6 +155,7 @@ static bool synchronise(Block *block) {
     if (wave->state == WAVE_AT_BARRIER) wave->state = WAVE_READY, wave->clock = clock;
     wave->signalled = false;
   }
+  if (block->view.races) sim_races_join_warps(block->view.races, ALL_LANES, ALL_LANES);
   if (finished)
     block->longest = MAX_OF(block->longest, clock - block->cycles), block->cycles = clock;
   return finished;
@@ -175,37 +169,43 @@ static bool host_call_failed(SimModule *module, SimFault *fault) {
   return true;
 }
 
-static SimBlockState resume_block(void *slot, SimFault *fault) {
-  Block *block = slot;
-  Wave *end = block->waves + block->dispatch->wave_count, *stuck = NULL;
-  bool polled = false, progressed = false;
-  block->fault = fault;
-  uint64_t changes = block->view.changes;
-  for (Wave *wave = block->waves; wave < end; wave++) {
+// Sets of waves.
+typedef struct Round {
+  uint32_t ran, repeated;
+} Round;
+
+// Gives each wave a turn.
+static SimBlockState run_round(Block *block, Round *round) {
+  bool polled = false;
+  for (Wave *wave = block->waves; wave < block->waves + block->dispatch->wave_count; wave++) {
     if (wave->state != WAVE_READY) continue;
     wave->jumps_left = JUMPS_PER_TURN, wave->polled = false;
     amdsim_run_wave(wave);
-    if (wave->state == WAVE_FAULTED || host_call_failed(block->dispatch->module, fault))
+    if (wave->state == WAVE_FAULTED || host_call_failed(block->dispatch->module, block->fault))
       return SIM_BLOCK_FAULTED;
     polled |= wave->polled && wave->state != WAVE_FINISHED;
-    if (block->view.machine->checking && wave->polled && wave->state == WAVE_READY &&
-        block->view.changes == changes)
-      watch_for_repeats(wave);
-    else
-      wave->repeats = false, wave->idle_turns = 0;
-    if (wave->repeats)
-      stuck = wave;
-    else
-      progressed = true;
+    round->ran |= 1U << wave->number;
+    if (block->view.machine->checking && amdsim_repeats(wave))
+      round->repeated |= 1U << wave->number;
   }
-  if (synchronise(block)) return SIM_BLOCK_FINISHED;
-  if (!stuck || progressed) return polled ? SIM_BLOCK_POLLING : SIM_BLOCK_PAUSED;
-  amdsim_fault(stuck, stuck->next,
-               __builtin_ctzll(wave_mask(stuck, AMD_EXEC) | UINT64_C(1) << 63) %
-                   (stuck->halves * LANES),
-               SIM_DEADLOCK, "deadlock: the wave waits for a change that no thread will make");
-  stuck->state = WAVE_READY;
-  return SIM_BLOCK_STUCK;
+  return synchronise(block) ? SIM_BLOCK_FINISHED : polled ? SIM_BLOCK_POLLING : SIM_BLOCK_PAUSED;
+}
+
+static SimBlockState resume_block(void *slot, SimFault *fault) {
+  Block *block = slot;
+  block->fault = fault;
+  Round round = {0};
+  uint64_t changes = block->view.changes;
+  for (unsigned count = 1;; count++) {
+    SimBlockState state = run_round(block, &round);
+    if (state == SIM_BLOCK_FINISHED || state == SIM_BLOCK_FAULTED ||
+        !block->view.machine->checking || block->view.changes != changes || count == WATCHED_ROUNDS)
+      return state;
+    if (round.ran && round.repeated == round.ran) {
+      amdsim_describe_deadlock(&block->waves[first_lane(round.ran)]);
+      return SIM_BLOCK_STUCK;
+    }
+  }
 }
 
 static const char *read_descriptor(Dispatch *dispatch, uint32_t dynamic_lds) {
@@ -281,6 +281,7 @@ static bool run(Dispatch *dispatch, const SimLaunch *launch, SimStatistics *stat
   const uint32_t *group = dispatch->group;
   if (kernel->public.parameter_bytes)
     memcpy(dispatch->arguments, launch->arguments, kernel->public.parameter_bytes);
+  memcpy(dispatch->block, launch->block, sizeof dispatch->block);
   if (!image_shape_workgroup(kernel, launch->block, dispatch->group, fault)) return false;
   if (kernel->one_warp_per_wave)
     memcpy(dispatch->arguments + kernel->block_dim_offset, launch->block, sizeof launch->block);

@@ -202,6 +202,22 @@ static void read_symbols(Reader *r, const Elf64_Shdr *table) {
     require(r, image->symbols[i].st_name < names->sh_size, "a symbol's name is out of place");
 }
 
+static void read_sites(Reader *r, const Elf64_Shdr *section) {
+  Image *image = r->image;
+  if (section->sh_size < sizeof(AmdSitesHeader) ||
+      memcmp(image->file + section->sh_offset, AMD_SITES_MAGIC, sizeof AMD_SITES_MAGIC) != 0)
+    return;
+  const AmdSitesHeader *header = file_range(r, section->sh_offset, section->sh_size, 8);
+  const char *end = (const char *)header + section->sh_size;
+  uint64_t room = section->sh_size - sizeof *header;
+  require(r, header->count <= room / sizeof(AmdSiteRecord) && !end[-1], "its lines are cut short");
+  image->sites = (const AmdSiteRecord *)(header + 1), image->site_count = header->count;
+  image->site_files = (const char *)(image->sites + image->site_count);
+  for (const AmdSiteRecord *site = image->sites; site < image->sites + image->site_count; site++)
+    require(r, site->file < end - image->site_files && (!site->bytes || site->alignment),
+            "a record of its lines is damaged");
+}
+
 static void read_file(Reader *r) {
   Image *image = r->image;
   const Elf64_Ehdr *header = file_range(r, 0, sizeof *header, 8);
@@ -221,6 +237,7 @@ static void read_file(Reader *r) {
     if (s->sh_type != SHT_NOBITS)
       file_range(r, s->sh_offset, s->sh_size, s->sh_type == SHT_RELA ? 8 : 1);
     if (s->sh_type == SHT_DYNSYM) read_symbols(r, s);
+    if (s->sh_type == SHT_PROGBITS && !s->sh_flags) read_sites(r, s);
   }
   for (const Elf64_Phdr *s = image->segments; s < image->segments + image->segment_count; s++) {
     file_range(r, s->p_offset, s->p_filesz, 1);

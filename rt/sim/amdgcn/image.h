@@ -4,6 +4,7 @@
 #include <elf.h>
 
 #include "be_amdgcn/isa/isa.h"
+#include "be_amdgcn/object/sites.h"
 #include "rt/sim/engine.h"
 
 // The hidden arguments that have a value other than zero: three block counts, three group sizes and
@@ -28,7 +29,9 @@ typedef struct Image {
   const Elf64_Shdr *sections;
   const Elf64_Sym *symbols; // the dynamic ones
   const char *names;
-  size_t segment_count, section_count, symbol_count;
+  const AmdSiteRecord *sites; // null unless Heddle compiled it with line information
+  const char *site_files;
+  size_t segment_count, section_count, symbol_count, site_count;
   VEC(ImageKernel) kernels;
 } Image;
 

@@ -195,13 +195,16 @@ static bool decode(SimModule *module, const Elf64_Phdr *code, SimFault *fault) {
   }
   Step *end = &module->steps[module->step_count];
   *end = (Step){past_the_end, .ends_stretch = true, .inst = amd_inst(AMD_S_NOP, AMD_PLAIN)};
+  amdsim_attach_sites(module);
   for (Step *step = end; step-- > module->steps;)
     step->next = step[1].run && !step->with_next ? step + 1 : step[1].next;
   for (Step *step = module->steps; step < module->steps + module->step_count; step++) {
     if (!(amd_ops[step->inst.op].flags & AMD_BRANCHES)) continue;
     step->target = amdsim_step_at(module, step->address + 4 + 4 * step->inst.imm);
     if (!step->target) return bad_step(module, step, "no instruction starts at its target", fault);
+    module->steps[step->target - module->steps].is_target = true;
   }
+  amdsim_share_runs(module);
   return true;
 }
 

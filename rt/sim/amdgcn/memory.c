@@ -1,5 +1,7 @@
 // Loads, stores and atomics. Every access is checked, even where hardware would read zeros or
 // another wave's data.
+#include <inttypes.h>
+
 #include "rt/sim/amdgcn/wave.h"
 
 typedef enum Action {
@@ -101,8 +103,9 @@ static char *in_scratch(Wave *wave, const Step *step, unsigned lane, const SimAc
     sim_fault_set(fault, SIM_ILLEGAL_ADDRESS, "its base is not the wave's scratch memory");
     return NULL;
   }
-  char *at = sim_view_private(wave->scratch + (size_t)lane * dispatch->scratch_stride,
-                              dispatch->scratch_bytes, "local", access, fault);
+  char *at =
+      sim_view_private(&wave->block->view, wave->scratch + (size_t)lane * dispatch->scratch_stride,
+                       dispatch->scratch_bytes, "local", access, fault);
   if (!at && fault->error == SIM_ILLEGAL_ADDRESS &&
       dispatch->descriptor.properties >> AMD_PROPERTY_DYNAMIC_STACK & 1)
     sim_fault_set(fault, SIM_STACK_OVERFLOW,
@@ -111,27 +114,74 @@ static char *in_scratch(Wave *wave, const Step *step, unsigned lane, const SimAc
   return at;
 }
 
-static char *locate(Wave *wave, const Step *step, unsigned lane, Space space, uint64_t address,
-                    const void *data) {
+static bool keeps_to_variable(const Wave *wave, const AmdSiteRecord *site, const SimAccess *access,
+                              SimFault *fault) {
+  uint64_t offset = access->address - site->variable;
+  if (!(site->traits & AMD_SITE_IN_LDS)) offset -= (uintptr_t)wave->block->dispatch->module->base;
+  if (offset < site->variable_size && access->size <= site->variable_size - offset) return true;
+  sim_fault_set(
+      fault, SIM_ILLEGAL_ADDRESS,
+      "out-of-bounds %s of %u bytes at offset %" PRId64 " of a variable of %" PRIu64 " bytes",
+      sim_access_name(access->kind), access->size,
+      site->traits & AMD_SITE_IN_LDS ? (int32_t)offset : (int64_t)offset, site->variable_size);
+  return false;
+}
+
+// `site` is null if the access is not known to be one of the source's.
+static char *locate_piece(Wave *wave, const Step *step, unsigned lane, Space space,
+                          SimAccess access, const AmdSiteRecord *site) {
   SimView *view = &wave->block->view;
+  bool checks = site && view->machine->checking;
+  if (space != GLOBAL) access.address = (uint32_t)access.address;
+  if (checks) {
+    access.alignment = site->alignment, access.site = site;
+    access.strong = site->traits & AMD_SITE_STRONG;
+    access.polls = access.strong && step->result_dwords;
+    access.unwatched = site->traits & AMD_SITE_UNWATCHED;
+    if (access.unwatched) access.size = 1, access.data = NULL;
+  }
+  if (access.polls) wave->watch.poll = step, wave->watch.polling_lane = lane;
+  SimFault fault;
+  char *at = NULL;
+  if (!checks || !site->variable_size || keeps_to_variable(wave, site, &access, &fault))
+    at = space == GLOBAL ? sim_view_global(view, &access, &fault)
+         : space == LDS  ? sim_view_shared(view, &access, &fault)
+                         : in_scratch(wave, step, lane, &access, &fault);
+  if (!at) amdsim_raise(wave, step, site ? site : step->site, lane, &fault);
+  return at;
+}
+
+// The compiler merges accesses, and each is judged by itself.
+static char *locate(Wave *wave, const Step *step, unsigned lane, unsigned part, Space space,
+                    uint64_t address, const char *data) {
   Action action = step->access.action;
-  SimAccess access = {space == GLOBAL ? address : (uint32_t)address, step->access.bytes,
+  unsigned bytes = step->access.bytes;
+  SimAccess access = {address,
+                      bytes,
                       action == LOAD    ? SIM_READ
                       : action == STORE ? SIM_WRITE
                                         : SIM_UPDATE,
-                      data, .alignment = action > STORE ? step->access.bytes : 1};
-  SimFault fault;
-  char *at = space == GLOBAL ? sim_view_global(view, &access, &fault)
-             : space == LDS  ? sim_view_shared(view, &access, &fault)
-                             : in_scratch(wave, step, lane, &access, &fault);
-  if (!at) amdsim_fault(wave, step, lane, fault.error, "%s", fault.message);
-  return at;
+                      data,
+                      .alignment = action > STORE ? bytes : 1,
+                      .thread = wave_thread(wave, lane) % 1024};
+  const AmdSiteRecord *site = step->accesses;
+  if (!site) return locate_piece(wave, step, lane, space, access, NULL);
+  for (unsigned passed = 0; passed < part * bytes;) passed += site++->bytes;
+  char *first = NULL;
+  for (unsigned done = 0; done < bytes; done += site++->bytes) {
+    access.address = address + done, access.size = site->bytes;
+    access.data = data ? data + done : NULL;
+    char *at = locate_piece(wave, step, lane, space, access, site);
+    if (!at) return NULL;
+    if (!done) first = at;
+  }
+  return first;
 }
 
 static char *locate_lane(const Turn *turn, unsigned i, const void *data) {
   const Step *step = turn->step;
   uint64_t address = lane_value(turn->addresses, step->sources[0].dwords, i);
-  return locate(turn->wave, step, turn->half * LANES + i, space_of(step, address),
+  return locate(turn->wave, step, turn->half * LANES + i, turn->part, space_of(step, address),
                 address + displacement_of(turn->wave, step, turn->part), data);
 }
 
@@ -152,14 +202,14 @@ INLINED uint32_t find_window(const Turn *turn, uint32_t active, SimWindow *windo
   }
   Space space = space_of(step, page);
   if (space == GLOBAL)
-    *window = sim_global_window(view, (uintptr_t)step / sizeof *step, page + displacement,
-                                turn->addresses[0][first], step->access.action != LOAD);
+    sim_open_global_window(window, view, (uintptr_t)step / sizeof *step, page + displacement,
+                           turn->addresses[0][first], step->access.action != LOAD);
   else if (space == LDS)
-    *window = (SimWindow){view->shared, view->shared_bytes, displacement};
+    sim_open_window(window, view->shared, view->shared_bytes, displacement, 0);
   else
-    *window = (SimWindow){wave->scratch + (size_t)turn->half * LANES * dispatch->scratch_stride,
-                          finds_scratch(wave, step) ? dispatch->scratch_bytes : 0, displacement,
-                          dispatch->scratch_stride};
+    sim_open_window(window, wave->scratch + (size_t)turn->half * LANES * dispatch->scratch_stride,
+                    finds_scratch(wave, step) ? dispatch->scratch_bytes : 0, displacement,
+                    dispatch->scratch_stride);
   return active;
 }
 
@@ -319,20 +369,22 @@ INLINED bool move_lds_runs(Wave *wave, const Step *step, unsigned half, unsigned
                            unsigned parts, bool loads) {
   const SimShape shape = {4, count, 1, loads};
   SimView *view = &wave->block->view;
-  SimRuns runs;
-  if (wave->s[AMD_EXEC + half] != ALL_LANES ||
-      !sim_find_runs(wave->v[half][step->sources[0].index], shape, &runs))
+  SimRuns *runs = &wave->runs[step->access.runs][half];
+  // Later instructions may use the runs, under another EXEC.
+  if (!(step->access.again ? runs->found
+                           : sim_find_runs(wave->v[half][step->sources[0].index], shape, runs)) ||
+      wave->s[AMD_EXEC + half] != ALL_LANES)
     return false;
   SimWindow windows[2];
   _Pragma("GCC unroll 2") for (unsigned part = 0; part < parts; part++) {
     windows[part] =
         (SimWindow){view->shared, view->shared_bytes,
                     (part ? step->inst.offset1 : step->inst.imm) * step->access.offset_unit};
-    if (!sim_runs_fit(&windows[part], &runs, shape)) return false;
+    if (!sim_runs_fit(&windows[part], runs, shape)) return false;
   }
   Row *rows = wave->v[half] + (loads ? step->inst.dst[0] - AMD_V0 : step->sources[1].index);
   _Pragma("GCC unroll 2") for (unsigned part = 0; part < parts; part++, rows += count)
-      sim_move_runs(&windows[part], &runs, shape, (void *[]){rows, rows + 1, rows + 2, rows + 3});
+      sim_move_runs(&windows[part], runs, shape, (void *[]){rows, rows + 1, rows + 2, rows + 3});
   return true;
 }
 
@@ -346,6 +398,7 @@ INLINED bool move_lds_runs(Wave *wave, const Step *step, unsigned half, unsigned
 DEFINE_LDS(store_lds_word, 1, 1, false)
 DEFINE_LDS(load_lds_word, 1, 1, true)
 DEFINE_LDS(load_lds_words_apart, 1, 2, true)
+DEFINE_LDS(load_lds_two, 2, 1, true)
 DEFINE_LDS(load_lds_four, 4, 1, true)
 
 static const Step *run_scalar_load(Wave *wave, const Step *step) {
@@ -353,11 +406,13 @@ static const Step *run_scalar_load(Wave *wave, const Step *step) {
   SimView *view = &wave->block->view;
   uint64_t address =
       wave_scalar(wave, &step->sources[0]) + wave_scalar(wave, &step->sources[1]) + step->inst.imm;
-  address &= -(uint64_t)MIN_OF(access.bytes, 4);
-  SimWindow window = sim_global_window(view, (uintptr_t)step / sizeof *step, address, 0, false);
+  // Hardware drops the low bits, which the checker must see.
+  if (!view->machine->checking || !step->accesses) address &= -(uint64_t)MIN_OF(access.bytes, 4);
+  SimWindow window;
+  sim_open_global_window(&window, view, (uintptr_t)step / sizeof *step, address, 0, false);
   const char *from = window.bytes >= access.bytes && !view->machine->checking
                          ? window.data
-                         : locate(wave, step, 0, GLOBAL, address, NULL);
+                         : locate(wave, step, wave_first_lane(wave), 0, GLOBAL, address, NULL);
   if (!from) return NULL;
   uint32_t *to = &wave->s[step->inst.dst[0]];
   if (access.bytes < 4)
@@ -379,6 +434,7 @@ static void plan_quick_way(Step *step) {
   if (is_lds && access.bytes == 4 && access.parts == 1)
     step->run = loads ? load_lds_word : store_lds_word;
   if (is_lds && access.bytes == 4 && access.parts == 2 && loads) step->run = load_lds_words_apart;
+  if (is_lds && access.bytes == 8 && access.parts == 1 && loads) step->run = load_lds_two;
   if (is_lds && access.bytes == 16 && loads) step->run = load_lds_four;
 }
 
@@ -399,4 +455,37 @@ void amdsim_plan_memory(const SimModule *module, Step *step) {
                        (step->inst.cache & ~AMD_NT || step->access.action != LOAD);
   step->run = info->format == AMD_SMEM ? run_scalar_load : run_vector;
   if (info->format != AMD_SMEM && !module->machine->checking) plan_quick_way(step);
+}
+
+static bool keeps_runs(const Step *step) {
+  return step->access.parts && step->transfer && step->run != run_vector;
+}
+
+// A like load from the same address whose runs are still kept, or null.
+static const Step *earlier_load(const SimModule *module, const Step *load) {
+  enum { LOOK_BACK = 48 };
+  uint32_t taken = 0;
+  AmdReg address = load->inst.src[0];
+  for (const Step *step = load; step > module->steps && load - step < LOOK_BACK;) {
+    if (step->is_target || (--step)->ends_stretch ||
+        (unsigned)(address - step->inst.dst[0]) < step->result_dwords ||
+        amd_ops[step->inst.op].flags & AMD_CROSS_LANE || step->inst.op == AMD_V_SWAP_B32)
+      return NULL;
+    if (!keeps_runs(step)) continue;
+    if (step->inst.src[0] == address && step->access.action == LOAD &&
+        step->access.bytes == load->access.bytes)
+      return taken >> step->access.runs & 1 ? NULL : step;
+    taken |= 1U << step->access.runs;
+  }
+  return NULL;
+}
+
+void amdsim_share_runs(SimModule *module) {
+  unsigned used = 0;
+  for (Step *step = module->steps; step < module->steps + module->step_count; step++) {
+    if (!keeps_runs(step)) continue;
+    const Step *earlier = step->access.action == LOAD ? earlier_load(module, step) : NULL;
+    step->access.again = earlier != NULL;
+    step->access.runs = earlier ? earlier->access.runs : used++ % SIM_KEPT_RUNS;
+  }
 }

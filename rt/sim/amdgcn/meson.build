@@ -1,4 +1,5 @@
 sim_sources += files(
+  'checker.c',
   'cross_lane.c',
   'engine.c',
   'hazards.c',

@@ -30,10 +30,12 @@ INLINED const Row *stage_source(const Wave *wave, const Step *step, unsigned ind
   return stage;
 }
 
-VECTORISED static uint32_t compute_and_blend(const Step *step, Row *d, const Row *const in[3],
-                                             uint32_t extra, uint32_t active) {
+// Its arguments are in the registers that a lane function's would be.
+VECTORISED static uint32_t compute_and_blend(Row *d, const Row *a, const Row *b, const Row *c,
+                                             const Step *step, uint64_t extra_and_active) {
   _Alignas(32) Row spare[2];
-  uint32_t mask = step->lanes(spare, in[0], in[1], in[2], extra, ALL_LANES);
+  uint32_t active = (uint32_t)extra_and_active;
+  uint32_t mask = step->lanes(spare, a, b, c, extra_and_active >> 32, ALL_LANES);
   if (!d) return mask;
   blend_row(d[0], spare[0], active);
   if (step->result_dwords > 1) blend_row(d[1], spare[1], active);
@@ -45,7 +47,7 @@ INLINED uint32_t compute(const Step *step, Row *d, const Row *a, const Row *b, c
                          uint32_t extra, uint32_t active) {
   if (active == ALL_LANES || __builtin_popcount(active) <= step->few)
     return step->lanes(d, a, b, c, extra, active);
-  return compute_and_blend(step, d, (const Row *[]){a, b, c}, extra, active);
+  return compute_and_blend(d, a, b, c, step, (uint64_t)extra << 32 | active);
 }
 
 INLINED Row *result_rows(const Step *step, Row *rows) {

@@ -6,28 +6,26 @@
 
 enum { HWREG_MODE = 1, HWREG_SHADER_CYCLES = 29, HWREG_SHADER_CYCLES_HI };
 
+void amdsim_raise(Wave *wave, const Step *step, const AmdSiteRecord *site, unsigned lane,
+                  const SimFault *fault) {
+  const Block *block = wave->block;
+  char instruction[256];
+  amdsim_describe(block->dispatch->module, step, instruction, sizeof instruction);
+  SimFault located = *fault;
+  SimPlace place = amdsim_place(block, site, wave_thread(wave, lane));
+  sim_fault_locate(&located, block->dispatch->kernel->public.name, &place);
+  sim_fault_set(block->fault, fault->error, "%s\n  by %s", located.message, instruction);
+  wave->state = WAVE_FAULTED;
+}
+
 const Step *amdsim_fault(Wave *wave, const Step *step, unsigned lane, SimError error,
                          const char *format, ...) {
-  const Dispatch *dispatch = wave->block->dispatch;
-  char problem[512], where[256];
+  SimFault fault = {error};
   va_list args;
   va_start(args, format);
-  vsnprintf(problem, sizeof problem, format, args);
+  vsnprintf(fault.message, sizeof fault.message, format, args);
   va_end(args);
-  amdsim_describe(dispatch->module, step, where, sizeof where);
-  sim_fault_set(wave->block->fault, error, "%s: %s", where, problem);
-
-  uint32_t shape[3], thread = wave->number * wave->halves * LANES + lane;
-  memcpy(shape, dispatch->group, sizeof shape);
-  if (dispatch->kernel->one_warp_per_wave) {
-    memcpy(shape, dispatch->arguments + dispatch->kernel->block_dim_offset, sizeof shape);
-    thread = wave->number * LANES + lane;
-  }
-  SimPlace place = {
-      .thread = {thread % shape[0], thread / shape[0] % shape[1], thread / shape[0] / shape[1]}};
-  memcpy(place.block, wave->block->index, sizeof place.block);
-  sim_fault_locate(wave->block->fault, dispatch->kernel->public.name, &place);
-  wave->state = WAVE_FAULTED;
+  amdsim_raise(wave, step, step->site, lane, &fault);
   return NULL;
 }
 
@@ -105,6 +103,7 @@ static const Step *use_pc(Wave *wave, const Step *step) {
 }
 
 static const Step *barrier(Wave *wave, const Step *step) {
+  if (wave->block->view.races && !amdsim_check_barrier(wave)) return NULL;
   wave->signalled |= step->inst.op != AMD_S_BARRIER_WAIT;
   bool waits = step->inst.op != AMD_S_BARRIER_SIGNAL && wave->signalled;
   return waits ? end_turn(wave, step + 1, WAVE_AT_BARRIER) : step + 1;
@@ -131,9 +130,7 @@ static const Step *sleep_or_call_host(Wave *wave, const Step *step) {
 }
 
 static const Step *trap(Wave *wave, const Step *step) {
-  uint64_t exec = wave_mask(wave, AMD_EXEC);
-  return amdsim_fault(wave, step, exec ? __builtin_ctzll(exec) : 0, SIM_LAUNCH_FAILURE,
-                      "the kernel trapped");
+  return amdsim_fault(wave, step, wave_first_lane(wave), SIM_LAUNCH_FAILURE, "the kernel trapped");
 }
 
 static const Step *read_clock(Wave *wave, const Step *step) {

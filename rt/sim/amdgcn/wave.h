@@ -53,6 +53,8 @@ typedef struct Source {
 typedef struct Access {
   uint8_t action, bytes, place, parts;
   bool polls;
+  uint8_t runs; // which of the wave's describes its addresses
+  bool again;   // an earlier step has looked for them
   uint16_t offset_unit;
 } Access;
 
@@ -74,12 +76,15 @@ struct Step {
   AmdReg mask_result; // or AMD_OFF
   bool is_signed;     // its 16-bit integers
   bool with_next;     // the pair that it begins must be computed together
-  bool ends_stretch;
+  bool ends_stretch, is_target;
   Access access;
   Source extra; // in a branch, what it tests; else the lane function's, a word for each half
   AmdInst inst;
   Source sources[4];
-  const uint8_t *lane_sources; // under DPP
+  const uint8_t *lane_sources;   // under DPP
+  const AmdSiteRecord *site;     // its own, or the nearest before it; or null
+  const AmdSiteRecord *accesses; // that make up its data; or null
+  StepFunction *unmarked;        // its function, where the checker's comes first
 
   uint8_t unit, issue, busy; // cycles for which it holds its wave, and its unit
   uint8_t queues;            // that it joins, a bit each
@@ -110,7 +115,7 @@ typedef struct Dispatch {
   const ImageKernel *kernel;
   AmdDescriptor descriptor;
   const Step *entry;
-  uint32_t group[3];
+  uint32_t block[3], group[3]; // as the source has it, and as it is launched
   uint32_t wave_count, lds_bytes, scratch_bytes, scratch_stride, vgprs, agprs, sgprs;
   char *packet, *arguments;
   Stretches *stretches;
@@ -132,6 +137,14 @@ typedef enum WaveState { WAVE_READY, WAVE_AT_BARRIER, WAVE_FINISHED, WAVE_FAULTE
 enum { MODE_ROUNDING = 0x0f, MODE_DENORMALS_32 = 0x30, DEFAULT_MODE = 0xf0 };
 enum { IEEE_MODE = 254 }; // its place in Wave.s, from where minimum and maximum take it
 
+// What the checker keeps of a wave.
+typedef struct Watch {
+  const Step *arrivals[2 * LANES]; // at a barrier, by lane, where threads take turns
+  const Step *poll;                // the last since memory changed, or null
+  unsigned polling_lane;
+  uint64_t changes, idle_turns, fingerprint;
+} Watch;
+
 struct Wave {
   Row *v[2];
   unsigned halves;
@@ -150,8 +163,8 @@ struct Wave {
   unsigned number;
   int jumps_left; // backwards, before another wave has its turn
   bool polled, signalled, served;
-  bool repeats; // its state has come round again with memory unchanged
-  uint64_t idle_turns, fingerprint;
+  SimRuns runs[SIM_KEPT_RUNS][2];
+  Watch watch;
 };
 
 #define SHARED_APERTURE (UINT64_C(1) << 48)
@@ -167,6 +180,16 @@ INLINED uint64_t wave_mask(const Wave *wave, unsigned index) {
 
 INLINED uint64_t wave_scalar(const Wave *wave, const Source *source) {
   return source->constant | wave->s[source->low] | (uint64_t)wave->s[source->high] << 32;
+}
+
+// Within the block, as the source counts.
+INLINED uint32_t wave_thread(const Wave *wave, unsigned lane) {
+  return wave->number * wave->block->view.warps_in_step * LANES + lane;
+}
+
+INLINED unsigned wave_first_lane(const Wave *wave) {
+  uint64_t exec = wave_mask(wave, AMD_EXEC);
+  return exec ? __builtin_ctzll(exec) : 0;
 }
 
 INLINED Source scalar_source(AmdReg reg, unsigned dwords) {
@@ -195,6 +218,14 @@ SimModule *amdsim_load(SimMachine *machine, const char *target, const void *file
 void amdsim_unload(SimModule *module);
 const void *amdsim_keep(SimModule *module, const Row table[2]); // a copy that lasts, or null
 
+// checker.c. Those that return a verdict give false after a fault.
+void amdsim_attach_sites(SimModule *module);
+SimPlace amdsim_place(const Block *block, const AmdSiteRecord *site, uint32_t thread);
+bool amdsim_start_checking(Block *block); // false if memory has run out
+bool amdsim_check_barrier(Wave *wave);
+bool amdsim_repeats(Wave *wave); // with memory unchanged; asked after each of its turns
+void amdsim_describe_deadlock(Wave *wave);
+
 // hazards.c
 bool amdsim_check_hazards(const SimModule *module, SimFault *fault);
 
@@ -202,6 +233,9 @@ bool amdsim_check_hazards(const SimModule *module, SimFault *fault);
 void amdsim_run_wave(Wave *wave);
 __attribute__((format(printf, 5, 6), cold)) const Step *
 amdsim_fault(Wave *wave, const Step *step, unsigned lane, SimError error, const char *format, ...);
+// Stops the wave with a fault that has been worded.
+void amdsim_raise(Wave *wave, const Step *step, const AmdSiteRecord *site, unsigned lane,
+                  const SimFault *fault);
 bool amdsim_plan_control(AmdChip chip, Step *step); // false if it is of another kind
 
 // timing.c
@@ -216,6 +250,7 @@ void amdsim_plan_vector(SimModule *module, Step *step);
 void amdsim_plan_cross_lane(Step *step);
 void amdsim_plan_memory(const SimModule *module, Step *step);
 StepFunction amdsim_matrix;
+void amdsim_share_runs(SimModule *module); // once the branches' targets are known
 
 // vector.c and plain.c: the way for any vector arithmetic, and a quicker one if the step suits it
 StepFunction amdsim_run_general;

@@ -12,15 +12,13 @@ static char *reach_private(Warp *warp, unsigned lane, PtxSpace space, const SimA
   const SimLaunch *launch = warp->block->run->launch;
   bool is_local = space == PTX_LOCAL;
   const char *name = is_local ? "local" : "parameter";
-  char *pointer =
-      sim_view_private(is_local ? local_memory(warp, lane) : (char *)launch->arguments,
-                       is_local ? warp->frame->local_top : launch->kernel->parameter_bytes, name,
-                       access, warp->block->fault);
+  char *pointer = sim_view_private(
+      &warp->block->view, is_local ? local_memory(warp, lane) : (char *)launch->arguments,
+      is_local ? warp->frame->local_top : launch->kernel->parameter_bytes, name, access,
+      warp->block->fault);
   if (pointer && access->kind != SIM_READ && (access->kind == SIM_UPDATE || !is_local))
     SIM_PTX_FAIL(warp, lane, SIM_INVALID_ADDRESS_SPACE, "%s of %s memory",
                  sim_access_name(access->kind), name);
-  if (pointer && access->data)
-    warp->block->view.changes += memcmp(pointer, access->data, access->size) != 0;
   return pointer;
 }
 

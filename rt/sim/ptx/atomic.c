@@ -68,8 +68,8 @@ VECTORISED static void update_words(Warp *warp, const Op *op) {
   SimView *view = &warp->block->view;
   Update update;
   update.op = op, update.frame = warp->frame, update.view = view;
-  _Alignas(32) uint32_t spare[LANES];
-  Reach reach = reach_together(warp, op, true, spare);
+  Reach reach;
+  reach_together(warp, op, true, &reach);
   if (view->races || reach.window.lane_stride) reach.strays = ALL_LANES;
   EACH_LANE (lane, warp->lanes) {
     uint32_t place = reach.offsets[lane] + reach.window.bias;

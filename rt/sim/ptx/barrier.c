@@ -54,9 +54,8 @@ static void check_convergence(Warp *warp, const Group *first, const Group *group
   SimPlace other =
       sim_ptx_place(warp->block, first->op, warp->number * LANES + first_lane(first->lanes));
   warp->op = group->op;
-  SIM_PTX_FAIL(warp, first_lane(group->lanes), SIM_LAUNCH_FAILURE,
-               "divergent barrier: thread (%u,%u,%u) of the same warp waits at %s:%u",
-               other.thread[0], other.thread[1], other.thread[2], other.file, other.line);
+  sim_fault_divergent_barrier(warp->block->fault, &other);
+  sim_ptx_raise(warp, first_lane(group->lanes));
 }
 
 void sim_ptx_arrive_at_barrier(Warp *warp) {

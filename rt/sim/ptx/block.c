@@ -62,7 +62,7 @@ static void *create(void *context) {
   Block *block = calloc(1, sizeof *block);
   if (!block) return NULL;
   block->run = run;
-  block->view.machine = run->machine;
+  block->view = (SimView){run->machine, .warps_in_step = 1};
   block->warp_count = (thread_count(run->launch) + LANES - 1) / LANES;
   block->view.shared_bytes = align_up(
       run->kernel->dynamic_shared_offset + run->launch->dynamic_shared_bytes, SHARED_GRANULE);
@@ -124,8 +124,8 @@ static Turn sweep(Block *block) {
 // Words the fault for a group that waits in vain: one that can still loop, if there is any.
 static void describe_deadlock(Block *block) {
   static const char *const reasons[] = {
-      [GROUP_READY] = "this loop waits for something that no thread will do",
-      [GROUP_YIELDED] = "this loop waits for something that no thread will do",
+      [GROUP_READY] = SIM_ENDLESS_LOOP,
+      [GROUP_YIELDED] = SIM_ENDLESS_LOOP,
       [GROUP_GATHERING] = "this instruction needs the whole warp, and some lanes never reach it",
       [GROUP_COLLECTIVE] = "some lanes in this instruction's mask never reach it",
       [GROUP_BARRIER] = "some threads never reach this barrier",

@@ -61,6 +61,8 @@ struct Op {
   uint8_t few;               // so many lanes are best given to the row kernel one by one
   bool fleeting;             // its result is dead at the end of its block
   bool boundary;             // no fleeting result is live before it
+  bool keeps_runs;
+  uint8_t runs; // then which of the warp's describes its addresses
   bool flush, saturate;
   bool negated; // of a branch's predicate
   bool second;  // computes the instruction's other result: the carry, or the q of p|q

@@ -98,13 +98,14 @@ static void decode_instruction(Layout *layout, const PtxInstruction *instruction
   }
   if (decoder->ops.count == first) EMIT(decoder, ((Op){OP_JUMP, .immediate = 1}), 0);
   if (skippable) decoder->ops.items[first].immediate = decoder->ops.count - first;
+  if (skippable || decoder->refusal) decoder->first_in_line = decoder->ops.count;
   decoder->ops.items[first].weight = 1;
 }
 
 static void decode_block(Layout *layout, uint32_t index) {
   Decoder *decoder = &layout->decoder;
   const CodeBlock *blocks = layout->code.blocks.items, *block = &blocks[index];
-  layout->starts[index] = decoder->ops.count;
+  layout->starts[index] = decoder->first_in_line = decoder->ops.count;
   if (block->loop_end) VEC_PUSH(&layout->scratch, layout->open_loops, index);
   for (uint32_t i = block->first; i < block->end; i++)
     decode_instruction(layout, &decoder->function->source->instructions.items[i]);

@@ -15,6 +15,8 @@ typedef struct Decoder {
   Row *registers;
   BitSet read_registers; // those that are an operand other than the first
   Row carry;
+  uint32_t first_in_line; // the same lanes run all operations from this one on
+  uint32_t runs_used;
   uint32_t first_fleeting; // the rows from this offset on hold nothing from block to block
   uint32_t next_temporary;
   const char *refusal; // why the instruction cannot run; reported only if it is reached

@@ -28,9 +28,10 @@ static void transfer_slowly(Warp *warp, const Op *op) {
 }
 
 VECTORISED static void transfer(Warp *warp, const Op *op) {
-  _Alignas(32) uint32_t spare[LANES];
-  Reach reach = reach_together(warp, op, op->writes, spare);
-  void *rows[4] = {row_in(warp->frame, op->rows[1])};
+  Reach reach;
+  reach_together(warp, op, op->writes, &reach);
+  void *rows[4];
+  rows[0] = row_in(warp->frame, op->rows[1]);
   for (unsigned i = 1; i < op->count; i++) rows[i] = row_in(warp->frame, op->rows[1 + i]);
   warp->polled |= op->polls;
   uint32_t left =
@@ -39,23 +40,56 @@ VECTORISED static void transfer(Warp *warp, const Op *op) {
   if (left) transfer_one_by_one(warp, op, left);
 }
 
-// The commonest of all: words of shared memory, by a 32-bit address.
-INLINED void transfer_shared(Warp *warp, const Op *op, unsigned count, bool loads) {
+// The commonest of all: words of shared memory, by a 32-bit address. With `again`, an earlier
+// operation has looked for the runs.
+INLINED void transfer_shared(Warp *warp, const Op *op, unsigned count, bool loads, bool again) {
   const SimView *view = &warp->block->view;
   const SimShape shape = {4, count, 4 * count, loads};
-  SimWindow window = {view->shared, view->shared_bytes, op->immediate};
+  const SimWindow window = {view->shared, view->shared_bytes, op->immediate};
+  SimRuns *runs = &warp->runs[op->runs];
+  if (warp->lanes != ALL_LANES ||
+      !(again ? runs->found : sim_find_runs(row_in(warp->frame, op->rows[0]), shape, runs)) ||
+      !sim_runs_fit(&window, runs, shape)) {
+    transfer(warp, op);
+    return;
+  }
   void *rows[4];
   SIM_EACH_ELEMENT (i)
     rows[i] =
         loads ? result_in(warp->frame, op->rows[1 + i]) : row_in(warp->frame, op->rows[1 + i]);
-  if (warp->lanes != ALL_LANES ||
-      !sim_transfer_runs(&window, row_in(warp->frame, op->rows[0]), shape, rows))
-    transfer(warp, op);
+  sim_move_runs(&window, runs, shape, rows);
 }
 
-VECTORISED static void store_word(Warp *warp, const Op *op) { transfer_shared(warp, op, 1, false); }
-VECTORISED static void load_word(Warp *warp, const Op *op) { transfer_shared(warp, op, 1, true); }
-VECTORISED static void load_four(Warp *warp, const Op *op) { transfer_shared(warp, op, 4, true); }
+#define DEFINE_SHARED(name, ...)                                                                   \
+  VECTORISED static void name(Warp *warp, const Op *op) { transfer_shared(warp, op, __VA_ARGS__); }
+DEFINE_SHARED(store_word, 1, false, false)
+DEFINE_SHARED(load_word, 1, true, false)
+DEFINE_SHARED(load_word_again, 1, true, true)
+DEFINE_SHARED(load_two, 2, true, false)
+DEFINE_SHARED(load_two_again, 2, true, true)
+DEFINE_SHARED(load_four, 4, true, false)
+DEFINE_SHARED(load_four_again, 4, true, true)
+
+static Action *const shared_loads[][2] = {[1] = {load_word, load_word_again},
+                                          [2] = {load_two, load_two_again},
+                                          [4] = {load_four, load_four_again}};
+
+// A like load from the same address whose runs are still kept, or null.
+static const Op *earlier_load(const Decoder *decoder, const Op *load, Row address) {
+  enum { LOOK_BACK = 32 };
+  uint32_t taken = 0, count = decoder->ops.count;
+  for (uint32_t i = count; i-- > decoder->first_in_line && count - i <= LOOK_BACK;) {
+    const Op *op = &decoder->ops.items[i];
+    if (op->kind == OP_ROWS && op->rows[0] != address) continue;
+    if (op->kind != OP_ACTION || !op->keeps_runs) return NULL;
+    for (unsigned n = 1; n <= op->count && !op->writes; n++)
+      if (op->rows[n] == address) return NULL;
+    if (op->rows[0] == address && op->count == load->count && !op->writes)
+      return taken >> op->runs & 1 ? NULL : op;
+    taken |= 1U << op->runs;
+  }
+  return NULL;
+}
 
 // One word of the kernel's arguments, which is the same for every lane.
 static void load_argument(Warp *warp, const Op *op) {
@@ -77,12 +111,15 @@ static bool is_argument(const Decoder *decoder, const Op *op, Row address) {
          offset % op->size == 0;
 }
 
-static Action *choose_action(const Decoder *decoder, const Op *op, Row address) {
+static Action *choose_action(Decoder *decoder, Op *op, Row address) {
   if (!op->writes && is_argument(decoder, op, address)) return load_argument;
   if (!op->transfer || decoder->module->machine->checking) return transfer_slowly;
   if (op->space != PTX_SHARED || address & ROW_WIDE || op->size != 4 || op->polls) return transfer;
-  if (op->count == 1) return op->writes ? store_word : load_word;
-  return op->count == 4 && !op->writes ? load_four : transfer;
+  if (op->writes && op->count > 1) return transfer;
+  const Op *earlier = op->writes ? NULL : earlier_load(decoder, op, address);
+  op->keeps_runs = true;
+  op->runs = earlier ? earlier->runs : decoder->runs_used++ % SIM_KEPT_RUNS;
+  return op->writes ? store_word : shared_loads[op->count][earlier != NULL];
 }
 
 static void decode_access(Decoder *decoder, bool is_store) {

@@ -61,6 +61,8 @@ struct Warp {
   char *stack; // local memory: `stack_stride` bytes for each lane
   uint32_t stack_stride;
 
+  SimRuns runs[SIM_KEPT_RUNS];
+
   AsyncCopy *copies;
   uint32_t copy_count, copy_capacity;
   uint32_t copy_groups[LANES]; // how many each lane has committed

@@ -3,6 +3,7 @@
 #include "rt/sim/ptx/state.h"
 
 typedef struct Reach {
+  _Alignas(32) uint32_t low_words[LANES];
   SimWindow window;
   const uint32_t *offsets;
   uint32_t strays; // lanes that are far from the first, and must go by sim_ptx_reach
@@ -22,37 +23,37 @@ INLINED uint32_t split_addresses(const uint64_t *addresses, uint32_t high, uint3
   return octet_union(&strays);
 }
 
-// The address is in the operation's first row. `spare` is room for the offsets.
-INLINED Reach reach_together(Warp *warp, const Op *op, bool writes, uint32_t *spare) {
+// The address is in the operation's first row.
+INLINED void reach_together(Warp *warp, const Op *op, bool writes, Reach *reach) {
   Block *block = warp->block;
+  SimWindow *window = &reach->window;
   const void *row = row_in(warp->frame, op->rows[0]);
-  Reach reach = {.offsets = row};
   PtxSpace space = op->space;
+  reach->offsets = row, reach->strays = 0;
   if (op->rows[0] & ROW_WIDE) {
     unsigned lane = first_lane(warp->lanes);
     uint64_t first = ((const uint64_t *)row)[lane], page = first >> 32 << 32;
-    reach.offsets = spare;
+    reach->offsets = reach->low_words;
     if (warp->lanes == 1U << lane)
-      spare[lane] = (uint32_t)first;
+      reach->low_words[lane] = (uint32_t)first;
     else
-      reach.strays = split_addresses(row, first >> 32, spare) & warp->lanes;
+      reach->strays = split_addresses(row, first >> 32, reach->low_words) & warp->lanes;
     if (!space) space = page >= SHARED_WINDOW ? sim_ptx_classify(first) : PTX_GLOBAL;
     if (space == PTX_GLOBAL || space == PTX_CONST) {
-      reach.window = sim_global_window(&block->view, (uintptr_t)op / sizeof *op,
-                                       page + op->immediate, (uint32_t)first, writes);
-      return reach;
+      sim_open_global_window(window, &block->view, (uintptr_t)op / sizeof *op, page + op->immediate,
+                             (uint32_t)first, writes);
+      return;
     }
     // In the other spaces the sum must not leave its 32 bits.
-    uint64_t rest = first + op->immediate - (op->space ? 0 : page);
-    if (rest >> 32) return reach;
+    if ((first + op->immediate - (op->space ? 0 : page)) >> 32) space = PTX_GENERIC;
   }
+  const SimLaunch *launch = block->run->launch;
   if (space == PTX_SHARED)
-    reach.window = (SimWindow){block->view.shared, block->view.shared_bytes, op->immediate};
+    sim_open_window(window, block->view.shared, block->view.shared_bytes, op->immediate, 0);
   else if (space == PTX_LOCAL)
-    reach.window =
-        (SimWindow){warp->stack, warp->frame->local_top, op->immediate, warp->stack_stride};
-  else if (space == PTX_PARAM && !writes)
-    reach.window = (SimWindow){(char *)block->run->launch->arguments,
-                               block->run->launch->kernel->parameter_bytes, op->immediate};
-  return reach;
+    sim_open_window(window, warp->stack, warp->frame->local_top, op->immediate, warp->stack_stride);
+  else
+    sim_open_window(window, (char *)launch->arguments,
+                    space == PTX_PARAM && !writes ? launch->kernel->parameter_bytes : 0,
+                    op->immediate, 0);
 }

@@ -159,7 +159,18 @@ static State copy_state(const Tracker *t) {
                  t->now.count, t->now.count};
 }
 
+// A MIR_WAIT may leave no instruction, so the next one that runs takes its traits.
+static void pass_on_traits(MirFunction *fn) {
+  uint8_t traits = 0;
+  MIR_EACH_BLOCK (id, fn)
+    MIR_EACH_INST (inst, fn, id) {
+      inst->traits |= traits;
+      traits = inst->hw.op == MIR_WAIT ? inst->traits : 0;
+    }
+}
+
 void finish_waits(MirFunction *fn) {
+  pass_on_traits(fn);
   Tracker t = {fn};
   VEC_RESERVE(fn->arena, t.now, 64);
   State *entering = ARENA_ARRAY(fn->arena, State, fn->blocks.count);

@@ -285,6 +285,10 @@ static void fill_leave(Turns *t, const Site *site) {
   const IrInst *operation = ir_inst(fn, site->operation);
   for (uint32_t i = 0; site->operation && i < operation->arg_count; i++)
     put_in_slot(t, &b, operand_slot(t, operation, i), ir_arg(fn, operation, i));
+  if (site->state >> SITE_BITS >= BARRIER_KIND) {
+    b.loc = operation->loc;
+    ir_build(&b, (IrOperation){IR_CLOCK, .mode = AMD_CLOCK_ARRIVE}, IR_I1, 0, NULL);
+  }
   if (site->operation) ir_remove(fn, site->operation);
   ir_redirect_edge(fn, site->leave, 0, t->top);
 }

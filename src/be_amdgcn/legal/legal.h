@@ -6,9 +6,10 @@
 // Afterwards an IR_ASM is one vector instruction: `imm` is its AmdOp, and the operands and the
 // result are the instruction's own. IR_CLOCK, IR_VOTE and IR_BITCAST have further modes.
 enum {
-  AMD_CLOCK_EXITED = 0x80,     // i1: the thread has run `exit` in a callee
-  AMD_CLOCK_TAKE_ROLL,         // from here on, the lanes that are not active count as exited
-  AMD_CLOCK_ALL_PRESENT,       // i1: every lane is active or has exited
+  AMD_CLOCK_EXITED = 0x80, // i1: the thread has run `exit` in a callee
+  AMD_CLOCK_TAKE_ROLL,     // from here on, the lanes that are not active count as exited
+  AMD_CLOCK_ARRIVE,        // shows the simulator's checker which barrier the threads have come to
+  AMD_CLOCK_ALL_PRESENT,   // i1: every lane is active or has exited
   AMD_VOTE_ANY_IN_WAVE = 0x80, // i1; the members are ignored
   AMD_BITCAST_PER_LANE = 1,    // to the same type; each lane keeps the value that it saw last
 };

@@ -59,6 +59,15 @@ static int by_offset(const void *left, const void *right) {
   return a->hw.imm != b->hw.imm ? (a->hw.imm < b->hw.imm ? -1 : 1) : a->index < b->index ? -1 : 1;
 }
 
+static AmdAccess *chain_accesses(MirInst **run, unsigned count) {
+  AmdAccess *first = NULL, **end = &first;
+  for (unsigned i = 0; i < count; i++) {
+    if (!run[i]->accesses) return NULL;
+    for (*end = run[i]->accesses; *end;) end = &(*end)->next;
+  }
+  return first;
+}
+
 // One of the run takes over the data of all, and is returned.
 static MirInst *join(MirFunction *fn, MirInst **run, unsigned count, AmdOp op) {
   MirWord data[8];
@@ -78,6 +87,7 @@ static MirInst *join(MirFunction *fn, MirInst **run, unsigned count, AmdOp op) {
   kept->hw.op = op;
   kept->hw.imm = run[0]->hw.imm;
   kept->alignment = run[0]->alignment;
+  kept->accesses = chain_accesses(run, count);
   mir_set_operands(fn, kept, operands);
   for (unsigned i = 0; i < count; i++)
     if (run[i] != kept) mir_remove(fn, run[i]);

@@ -82,7 +82,9 @@ struct MirInst {
   AmdInst hw; // its operands are filled in after allocation
   uint8_t flags, spaces, mode;
   uint8_t alignment; // log2, of an access's address
+  uint8_t traits;    // AmdSiteTrait
   Loc loc;
+  AmdAccess *accesses; // of the source, if there is line information
   uint32_t block;
   uint32_t index; // for the pass in hand
   uint32_t start[MIR_OPERAND_COUNT + 1];

@@ -76,7 +76,7 @@ static void write_code(Arena *arena, Lines *lines, const AmdProgram *program, ui
   for (uint32_t i = 0; i <= function->inst_count; i++) {
     if (bitset_has(labelled, i)) text_format(out, ".L%u_%u:\n", number, i);
     if (i == function->inst_count || function->insts[i].form == AMD_DUAL_SECOND) continue;
-    if (function->locs) write_line(lines, function->locs[i], out);
+    if (function->origins) write_line(lines, function->origins[i].loc, out);
     text_char(out, '\t');
     amd_print(out, program->chip, &function->insts[i], operands[i]);
     text_char(out, '\n');

@@ -113,10 +113,11 @@ static AmdFunction chain_far_branches(Arena *arena, const AmdCode *code) {
     references[i].inst = chain.moved[references[i].inst];
     references[i].getpc = chain.moved[references[i].getpc];
   }
-  if (function.locs) {
-    Loc *locs = ARENA_ARRAY(arena, Loc, chain.moved[function.inst_count]);
-    for (uint32_t i = 0; i < function.inst_count; i++) locs[chain.moved[i]] = function.locs[i];
-    function.locs = locs;
+  if (function.origins) {
+    AmdOrigin *origins = ARENA_ARRAY(arena, AmdOrigin, chain.moved[function.inst_count]);
+    for (uint32_t i = 0; i < function.inst_count; i++)
+      origins[chain.moved[i]] = function.origins[i];
+    function.origins = origins;
   }
   function.insts = insts;
   function.inst_count = chain.moved[function.inst_count];

@@ -23,11 +23,12 @@ typedef enum SectionId {
   SYMTAB,
   STRTAB,
   SHSTRTAB,
+  SITES, // only with line information
   SECTION_COUNT
 } SectionId;
 
 static const struct {
-  char name[12];
+  char name[16];
   uint8_t type, flags, link, entry_size;
   uint16_t alignment;
 } section_kinds[SECTION_COUNT] = {
@@ -44,6 +45,7 @@ static const struct {
     [SYMTAB] = {".symtab", SHT_SYMTAB, 0, STRTAB, sizeof(Elf64_Sym), 8},
     [STRTAB] = {".strtab", SHT_STRTAB, 0, 0, 0, 1},
     [SHSTRTAB] = {".shstrtab", SHT_STRTAB, 0, 0, 0, 1},
+    [SITES] = {".heddle.sites", SHT_PROGBITS, 0, 0, 0, 8},
 };
 
 typedef struct Place {
@@ -54,6 +56,7 @@ typedef struct Place {
 typedef struct Writer {
   Arena arena;
   const AmdProgram *program;
+  SectionId section_count;
   Elf64_Shdr headers[SECTION_COUNT];
   Text contents[SECTION_COUNT];
   AmdCode *codes;
@@ -179,8 +182,8 @@ static void finish_symbols(Writer *w, SectionId table) {
     symbols[i].st_value += w->headers[symbols[i].st_shndx].sh_addr;
 }
 
-// Segments share pages in the file but not in memory. Returns where the section headers go.
-static uint64_t lay_out(Writer *w) {
+// Segments share pages in the file but not in memory.
+static void lay_out(Writer *w) {
   uint64_t offset = sizeof(Elf64_Ehdr) + SEGMENT_COUNT * sizeof(Elf64_Phdr), bias = 0;
   for (SectionId id = NOTE; id < SECTION_COUNT; id++) {
     Elf64_Shdr *header = &w->headers[id];
@@ -190,7 +193,17 @@ static uint64_t lay_out(Writer *w) {
     if (header->sh_flags) header->sh_addr = offset + bias;
     offset += w->contents[id].length;
   }
-  return align_up(offset, 8);
+}
+
+// It comes last in the file, so it can hold the addresses of the rest.
+static void add_sites(Compilation *compilation, Writer *w) {
+  const AmdProgram *program = w->program;
+  uint64_t *functions = ARENA_ARRAY(&w->arena, uint64_t, program->function_count);
+  uint64_t *variables = ARENA_ARRAY(&w->arena, uint64_t, program->variable_count);
+  for (uint32_t i = 0; i < program->function_count; i++) functions[i] = address(w, w->functions[i]);
+  for (uint32_t i = 0; i < program->variable_count; i++) variables[i] = address(w, w->variables[i]);
+  amd_write_sites(compilation, program, w->codes, functions, variables, &w->contents[SITES]);
+  w->headers[SITES].sh_size = w->contents[SITES].length;
 }
 
 static void relocate(Writer *w) {
@@ -240,7 +253,8 @@ static Elf64_Phdr segment(const Writer *w, uint32_t type, uint32_t flags, Sectio
                       .p_align = type == PT_LOAD ? PAGE : from->sh_addralign};
 }
 
-static void write_file(const Writer *w, uint64_t headers_offset, Text *out) {
+static void write_file(const Writer *w, Text *out) {
+  uint64_t headers_offset = align_up(w->headers[SITES].sh_offset + w->headers[SITES].sh_size, 8);
   Elf64_Ehdr header = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB,
                                    EV_CURRENT, OSABI_HSA, ABI_VERSION_5},
                        .e_type = ET_DYN,
@@ -253,7 +267,7 @@ static void write_file(const Writer *w, uint64_t headers_offset, Text *out) {
                        .e_phentsize = sizeof(Elf64_Phdr),
                        .e_phnum = SEGMENT_COUNT,
                        .e_shentsize = sizeof(Elf64_Shdr),
-                       .e_shnum = SECTION_COUNT,
+                       .e_shnum = w->section_count,
                        .e_shstrndx = SHSTRTAB};
   Elf64_Phdr segments[SEGMENT_COUNT] = {
       segment(w, PT_LOAD, PF_R, NO_SECTION, RODATA), segment(w, PT_LOAD, PF_R | PF_X, TEXT, TEXT),
@@ -265,11 +279,15 @@ static void write_file(const Writer *w, uint64_t headers_offset, Text *out) {
   for (SectionId id = NOTE; id < SECTION_COUNT; id++)
     if (w->contents[id].length)
       memcpy(file + w->headers[id].sh_offset, w->contents[id].data, w->contents[id].length);
-  text_append(out, w->headers, sizeof w->headers);
+  text_append(out, w->headers, w->section_count * sizeof *w->headers);
 }
 
 void amd_write_object(Compilation *compilation, const AmdProgram *program, Text *out) {
   Writer *w = &(Writer){compilation_scratch(compilation), program};
+  bool has_sites = program->function_count;
+  for (uint32_t i = 0; i < program->function_count; i++)
+    has_sites &= program->functions[i].origins != NULL;
+  w->section_count = has_sites ? SECTION_COUNT : SITES;
   w->codes = ARENA_ARRAY(&w->arena, AmdCode, program->function_count);
   w->functions = ARENA_ARRAY(&w->arena, Place, program->function_count);
   w->descriptors = ARENA_ARRAY(&w->arena, Place, program->function_count);
@@ -282,15 +300,16 @@ void amd_write_object(Compilation *compilation, const AmdProgram *program, Text 
                                   .sh_addralign = section_kinds[id].alignment,
                                   .sh_entsize = section_kinds[id].entry_size};
   }
-  for (SectionId id = 0; id < SECTION_COUNT; id++)
+  for (SectionId id = 0; id < w->section_count; id++)
     w->headers[id].sh_name = add_string(w, SHSTRTAB, section_kinds[id].name);
   add_note(w);
   add_code_and_data(compilation, w);
   add_symbol_tables(w);
   add(w, DYNAMIC, NULL, DYNAMIC_ENTRIES * sizeof(Elf64_Dyn), 8);
-  uint64_t headers_offset = lay_out(w);
+  lay_out(w);
+  if (has_sites) add_sites(compilation, w);
   finish_symbols(w, SYMTAB), finish_symbols(w, DYNSYM);
   relocate(w);
-  write_file(w, headers_offset, out);
+  write_file(w, out);
   arena_clear(&w->arena);
 }

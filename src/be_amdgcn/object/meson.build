@@ -1,1 +1,2 @@
-library_sources += files('assembly.c', 'code.c', 'elf.c', 'kernel.c', 'metadata.c', 'runtime.c')
+library_sources += files('assembly.c', 'code.c', 'elf.c', 'kernel.c', 'metadata.c', 'runtime.c',
+  'sites.c')

@@ -3,6 +3,7 @@
 #pragma once
 #include "base/compilation.h"
 #include "be_amdgcn/isa/isa.h"
+#include "be_amdgcn/object/sites.h"
 
 // What a wave asks to find in registers when it starts.
 typedef enum AmdInput {
@@ -83,6 +84,22 @@ typedef struct AmdCodeReference {
   AmdAddress target;
 } AmdCodeReference;
 
+// One access of the source; see AmdSiteRecord.
+typedef struct AmdAccess {
+  struct AmdAccess *next;
+  Loc loc;
+  uint8_t traits, bytes, alignment;
+  uint32_t variable; // its index, or its address in LDS
+  uint64_t variable_size;
+} AmdAccess;
+
+// Where an instruction comes from.
+typedef struct AmdOrigin {
+  Loc loc;
+  uint8_t traits; // AmdSiteTrait
+  const AmdAccess *accesses;
+} AmdOrigin;
+
 // The `imm` of an AMD_BRANCHES instruction is here the index of its target. Any distance will do:
 // the writer chains s_branch instructions where 16 bits do not reach.
 typedef struct AmdFunction {
@@ -92,7 +109,7 @@ typedef struct AmdFunction {
   const AmdInst *insts;
   const AmdCodeReference *references;
   uint32_t inst_count, reference_count;
-  const Loc *locs; // of each instruction, for the assembly text; may be null
+  const AmdOrigin *origins; // of each instruction; null without line information
 } AmdFunction;
 
 // Sets 8 bytes of a variable to an address, at load time.

@@ -142,7 +142,8 @@ void amd_link_runtime(IrModule *module) {
     if (wanted[i])
       text_format(&text, "exported function @%s%s}\n", services[i].name, services[i].text);
   const char *source = text_string(&text);
-  ir_link(module, ir_read(compilation, source_add(compilation, "<runtime>", source, text.length)));
+  ir_link(module, ir_read(compilation,
+                          source_add(compilation, BUILT_IN_ROOT "runtime", source, text.length)));
   for (size_t i = 0; i < COUNT_OF(services); i++)
     if (wanted[i])
       ir_find_function(module, atom_of(compilation, services[i].name))->linkage = IR_INTERNAL;

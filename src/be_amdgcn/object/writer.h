@@ -45,3 +45,7 @@ AmdDescriptor amd_descriptor(AmdChip chip, const AmdKernel *kernel, uint32_t cod
 
 // Appends the metadata as MessagePack or as YAML.
 void amd_write_metadata(const AmdProgram *program, bool yaml, Text *out);
+
+// Appends the section of sites.h, given the address of each function and variable.
+void amd_write_sites(Compilation *compilation, const AmdProgram *program, const AmdCode *codes,
+                     const uint64_t *functions, const uint64_t *variables, Text *out);

@@ -172,6 +172,7 @@ static Value emit_atomic(Selector *s, const IrInst *inst, Value data, Value lane
   MirOperand operands[MIR_OPERAND_COUNT],
       sent = {words, inst->op == IR_CAS && !shared ? 2 * count : count};
   MirInst *atomic = select_access(s, op, &address, select_operand(&result), sent);
+  select_note_access(s, 4 * count);
   mir_get_operands(atomic, operands);
   operands[MIR_LANES] = select_operand(&lanes);
   mir_set_operands(s->fn, atomic, operands);

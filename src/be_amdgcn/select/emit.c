@@ -221,7 +221,10 @@ void select_instruction(Selector *s, IrRef ref) {
   case IR_CAS: select_atomic(s, ref); break;
   case IR_FENCE: select_fence(s, inst); break;
   case IR_BARRIER: select_barrier(s); break;
-  case IR_WARP_SYNC: select_effect(s, MIR_WAIT, 0, SELECT_NONE); break;
+  case IR_WARP_SYNC:
+    select_effect(s, MIR_WAIT, 0, SELECT_NONE);
+    s->last->traits = AMD_SITE_JOINS_WARP;
+    break;
   case IR_SLEEP: select_sleep(s, inst); break;
   case IR_CALL: select_call(s, ref); break;
   default:

@@ -208,6 +208,11 @@ static Value use_exited_lanes(Selector *s, uint8_t mode) {
 }
 
 Value select_clock(Selector *s, const IrInst *inst) {
+  if (inst->mode == AMD_CLOCK_ARRIVE) {
+    select_effect(s, AMD_S_NOP, 0, SELECT_NONE);
+    s->last->traits = AMD_SITE_ARRIVES;
+    return select_mask_constant(s, 0);
+  }
   if (inst->mode >= AMD_CLOCK_EXITED) return use_exited_lanes(s, inst->mode);
   bool cycles = inst->mode == IR_CLOCK_CYCLES;
   if (cycles && amd_is_cdna(s->chip)) return select_effect(s, AMD_S_MEMTIME, 0, SELECT_NONE);

@@ -169,6 +169,7 @@ static bool load_without_lanes(Selector *s, IrRef ref) {
   if (bytes < 4 || inst->align_log2 < 2 || offset % 4) return false;
   s->words[ref] = select_fresh_words(s, MIR_SCALAR, count);
   load_scalars(s, pointer, offset, s->words[ref], count);
+  select_note_access(s, bytes);
   if (!never_changes(s, inst)) s->last->spaces = MIR_GLOBAL;
   return true;
 }
@@ -219,6 +220,7 @@ void select_memory(Selector *s, IrRef ref) {
     MirOperand part = {words + offset / 4, (piece + 3) / 4}, none = {0};
     AmdOp op = access_op(store, space == IR_SHARED_PTR, piece, is_signed);
     MirInst *access = select_access(s, op, &address, store ? none : part, store ? part : none);
+    select_note_access(s, piece);
     access->hw.cache = select_cache_bits(s, inst);
     access->alignment = MIN_OF(offset ? floor_log2(offset & -offset) : 4, alignment);
     if (ir_traits(inst) & (IR_TRAIT_EFFECT | IR_TRAIT_ORDERS))

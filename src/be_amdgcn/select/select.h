@@ -164,6 +164,8 @@ Value select_source(Selector *s, IrRef value); // with fneg and fabs as modifier
 Value select_machine(Selector *s, const IrInst *inst);
 
 void select_memory(Selector *s, IrRef ref);
+// Notes that the last instruction does so many bytes of the current access.
+void select_note_access(Selector *s, unsigned bytes);
 void select_atomic(Selector *s, IrRef ref);
 Value select_space_cast(Selector *s, const IrInst *inst);
 Value select_stack_address(Selector *s, const IrInst *alloca);
