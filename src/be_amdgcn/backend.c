@@ -170,8 +170,8 @@ static AmdFunction compile_function(AmdModule *module, AmdRoutine *routine) {
   mir_init(&fn, &arena, module, routine);
   select_function(&fn, &flow);
   mir_number_values(&fn);
-  mir_combine(&fn);
   if (module->options->optimize) mir_merge_accesses(&fn);
+  mir_combine(&fn);
   if (module->options->optimize && amd_is_cdna(module->chip)) mir_pack_floats(&fn);
   mir_fit_operands(&fn);
   choose_register_limit(&fn, module->options->optimize ? mir_schedule(&fn) : 0);

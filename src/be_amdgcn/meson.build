@@ -3,7 +3,7 @@ subdir('matrix')
 subdir('object')
 library_sources += files(
   'backend.c', 'survey.c',
-  'legal/collective.c', 'legal/convert.c', 'legal/float.c', 'legal/integer.c', 'legal/legalize.c',
+  'legal/arrays.c', 'legal/collective.c', 'legal/convert.c', 'legal/float.c', 'legal/integer.c', 'legal/legalize.c',
   'legal/memory.c',
   'flow/progress.c', 'flow/shape.c', 'flow/spin.c', 'flow/turns.c', 'flow/uniform.c',
   'select/atomic.c', 'select/condition.c', 'select/control.c', 'select/emit.c', 'select/entry.c',

@@ -210,3 +210,18 @@ def test_the_allocation_checker_objects():
         "shared by two arms: accepted",
         "a whole-wave value shared by two arms: refused",
     ]
+
+
+@pytest.mark.parametrize(
+    ("body", "absent"),
+    [
+        ("int a[8] = {}; for (int i = 0; i < n; i++) a[o[i] & 7] += i; *o = a[n & 7];", "scratch"),
+        ("auto *s = (short *)o + threadIdx.x; o[n] = s[0] * s[1] + s[2] * s[3];", "load_sshort"),
+        ("o[n] = __float_as_int(1 + __expf(__int_as_float(o[threadIdx.x])));", "v_cndmask"),
+        ("o[n] = __float_as_int(((long long *)o)[threadIdx.x]);", "_f64"),
+    ],
+)
+def test_slow_instructions_are_avoided(body, absent, tmp_path):
+    text = f"__global__ void k(int *o, int n) {{ {body} }}"
+    lines = assembly("gfx942", text, tmp_path).splitlines()
+    assert not [line for line in lines if absent in line and not line.strip().startswith(".")]

@@ -56,7 +56,7 @@ typedef struct Group {
   uint32_t member_count;
   uint8_t width, bank;
   uint8_t alignment, residue; // the first register is `residue` more than a multiple of `alignment`
-  bool likes_vcc, remakable;
+  bool likes_vcc, remakable, read_by_vector_unit;
   int32_t hint;   // the first register that would make a copy vanish, or -1
   MirWord reuses; // a word whose register would allow a shorter encoding
   float weight;   // of its uses

@@ -155,6 +155,9 @@ static void accumulate_in_place(Grouping *g, const MirInst *inst) {
 }
 
 static void note_wishes(Grouping *g, const MirInst *inst, float weight) {
+  if (mir_is_vector_alu(inst) || (inst->hw.op == MIR_COPY && mir_is_vector(g->fn, inst->words[0])))
+    MIR_EACH_USE (word, inst)
+      if (g->group_of[*word]) g->group_of[*word]->read_by_vector_unit = true;
   for (uint32_t i = 0; inst->hw.op == MIR_COPY && i < mir_size(inst, MIR_D0); i++) {
     MirWord to = inst->words[i], from = mir_words(inst, MIR_S0)[i];
     MirWord reg = MIN_OF(to, from), word = MAX_OF(to, from);

@@ -15,7 +15,9 @@ Meeting progress_meeting(const Flow *flow, const IrInst *inst) {
   case IR_BARRIER:
   case IR_BARRIER_VOTE: return MEETS_BLOCK;
   case IR_BARRIER_NAMED: return MEETS_NAMED;
-  case IR_CALL: return callee_does(flow, inst) & AMD_DOES_BARRIER ? MEETS_IN_CALL : MEETS_NOBODY;
+  case IR_CALL:
+    if (callee_does(flow, inst) & AMD_DOES_BARRIER) return MEETS_IN_CALL;
+    return callee_does(flow, inst) & AMD_DOES_WARP ? MEETS_WARP : MEETS_NOBODY;
   default:
     if (inst->op >= IR_MMA && inst->op <= IR_TILE_MMA) return MEETS_WARP;
     return amd_has_members(inst) ? MEETS_MEMBERS : MEETS_NOBODY;
@@ -229,8 +231,22 @@ typedef struct Plan {
   BitSet spins;   // their headers
   bool arms_meet; // the flow is that within a warp, and its split warp operations are stops
   BitSet apart;   // at the start of these blocks, a warp may be spread over several turns
+  bool has_spins;
   VEC(Stop) stops;
 } Plan;
+
+static bool may_reach_warp_operation(const Flow *flow, const IrInst *call) {
+  if (!(callee_does(flow, call) & AMD_DOES_WARP)) return false;
+  if (ir_callee(flow->fn, call)) return true;
+  VEC_EACH (index, amd_routine(flow->module, NULL)->callees) {
+    const AmdRoutine *callee = &flow->module->routines[*index];
+    bool fits = callee->fn->result == call->type && callee->fn->params.count == call->arg_count - 1;
+    for (uint32_t i = 1; fits && i < call->arg_count; i++)
+      fits = callee->fn->params.items[i - 1].type == ir_arg_inst(flow->fn, call, i)->type;
+    if (fits && callee->does & AMD_DOES_WARP) return true;
+  }
+  return false;
+}
 
 // Lists a block's stops. Returns whether it showed a warp to be apart in an earlier block.
 static bool find_stops(Plan *plan, IrBlockId id) {
@@ -240,7 +256,8 @@ static bool find_stops(Plan *plan, IrBlockId id) {
   bool split = plan->arms_meet && flow->blocks[id].waiting.count;
   IR_EACH_INST (ref, flow->fn, id) {
     const IrInst *inst = ir_inst(flow->fn, ref);
-    if (apart && callee_does(flow, inst) & AMD_DOES_WARP)
+    // Whether it needs the lanes that spin, or they need it, depends on masks that cannot be seen.
+    if (apart && plan->has_spins && may_reach_warp_operation(flow, inst))
       diag_fatal(flow->module->compilation, inst->loc,
                  "the threads of a warp may come to this call at different times on %s, and it "
                  "has warp operations but cannot be inlined",
@@ -262,6 +279,7 @@ static void take_turns(Flow *flow, IrBlockId start, Spins spins, bool arms_meet)
   uint32_t count = flow->fn->blocks.count;
   Plan plan = {flow, start, bitset_new(flow->arena, count), arms_meet,
                bitset_new(flow->arena, count)};
+  plan.has_spins = spins.count;
   VEC_EACH (spin, spins) bitset_add(plan.spins, spin->loop->header);
   for (bool again = true; again;) {
     again = false;

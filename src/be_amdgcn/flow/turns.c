@@ -52,7 +52,7 @@ typedef struct Turns {
   uint32_t site_count;
   VEC(Slot) slots;
   Kinds warp_kinds, barrier_kinds;
-  bool has_members, has_calls;
+  bool has_members, has_calls, has_spins;
   bool *goes_round; // by header: the loop is still a cycle between stops
   IrBlockId top;
 } Turns;
@@ -168,7 +168,9 @@ static void make_site(Turns *t, uint32_t index, Stop stop) {
   Meeting meeting = progress_meeting(t->flow, inst);
   open_site(t, site, split_before(t->fn, stop.inst), 0);
   t->has_calls |= meeting == MEETS_IN_CALL;
-  if (meeting == MEETS_NOBODY || meeting == MEETS_IN_CALL) return;
+  // A call waits for all of its warp that will come, which lanes that spin may never do.
+  if (meeting == MEETS_NOBODY || (inst->op == IR_CALL && t->has_spins)) return;
+  if (inst->op == IR_CALL) meeting = MEETS_WARP;
   t->has_members |= meeting != MEETS_BLOCK;
   uint32_t kind = meeting == MEETS_WARP    ? KIND_WHOLE_WARP
                   : meeting == MEETS_BLOCK ? BARRIER_KIND + kind_of(t, &t->barrier_kinds, inst)
@@ -475,6 +477,7 @@ void turns_take(Flow *flow, IrBlockId start, const Stop *stops, uint32_t count) 
   Loc loc = ir_terminator(fn, start)->loc;
   DIAG_REQUIRE(flow->module->compilation, loc, count + FIRST_SITE < low_bits(SITE_BITS));
   t.sites = ARENA_ARRAY(flow->arena, Site, t.site_count);
+  for (uint32_t i = 0; i < count; i++) t.has_spins |= !stops[i].inst;
   find_cycles(&t, stops, count);
   // Backwards, so that a block's number stays with the part that has the remaining stops.
   for (uint32_t i = count; i; i--) make_site(&t, i, stops[i - 1]);

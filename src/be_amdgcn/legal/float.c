@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "be_amdgcn/legal/legal.h"
+#include "ir/analysis.h"
 
 static bool is_double(Legalizer *l, IrRef x) { return legal_type(l, x) == IR_F64; }
 
@@ -168,6 +169,23 @@ static IrRef exponential(Legalizer *l, IrRef x, bool flush) {
   return ir_binary(b, IR_FMUL, power, ir_select(b, tiny, power, one));
 }
 
+// A denormal vanishes in a sum with an ordinary constant, as in a sigmoid.
+static bool is_only_added_to_constant(Legalizer *l, const IrInst *inst) {
+  IrFunction *fn = l->b.fn;
+  IrRef ref = l->b.before;
+  if (!l->use_counts)
+    l->use_counts = ir_use_counts(l->module->arena, fn), l->counted = fn->value_count;
+  if (ref >= l->counted || l->use_counts[ref] != 1) return false;
+  const IrInst *user = inst;
+  for (unsigned looked = 0; looked < 4 && user->next; looked++) {
+    user = ir_inst(fn, user->next);
+    if (user->op != IR_FADD || user->rounding || ir_arg(fn, user, 0) != ref) continue;
+    const IrInst *other = ir_arg_inst(fn, user, 1);
+    return other->op == IR_CONST && (other->imm >> 23 & 0xff) > 32;
+  }
+  return false;
+}
+
 static IrRef hyperbolic_tangent(Legalizer *l, IrRef x) {
   IrBuilder *b = &l->b;
   IrRef one = legal_real(l, x, 1);
@@ -247,7 +265,7 @@ IrRef legal_float(Legalizer *l, IrInst *inst) {
     if (type == IR_F64) return invert_64(l, IR_RSQRT, x, flush);
     return with_denormal_input(l, AMD_V_RSQ_F32, x, flush);
   case IR_LOG2: return with_denormal_input(l, AMD_V_LOG_F32, x, flush);
-  case IR_EXP2: return exponential(l, x, flush);
+  case IR_EXP2: return exponential(l, x, flush || is_only_added_to_constant(l, inst));
   case IR_SIN:
   case IR_COS: {
     IrOperation multiply = {IR_FMUL, .flags = inst->flags & IR_FTZ};

@@ -22,7 +22,8 @@ typedef struct Legalizer {
   IrBuilder b; // before the instruction in hand
   AmdModule *module;
   AmdChip chip;
-  bool reshaped; // blocks have been added
+  bool reshaped;                 // blocks have been added
+  uint32_t *use_counts, counted; // of the values there were when first asked for
 } Legalizer;
 
 // Each of these gives the value that replaces the instruction, LEGAL_REMOVED if it has none, or 0
@@ -33,6 +34,9 @@ IrRef legal_float(Legalizer *l, IrInst *inst);
 IrRef legal_conversion(Legalizer *l, IrInst *inst);
 IrRef legal_memory(Legalizer *l, IrInst *inst);
 IrRef legal_collective(Legalizer *l, IrInst *inst);
+
+// Afterwards the local arrays that are short enough are values.
+void legal_keep_arrays_in_registers(IrFunction *fn);
 
 // Zeroes the counters of named barriers, at the start of a kernel.
 void legal_start_named_barriers(Legalizer *l);

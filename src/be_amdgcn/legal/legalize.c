@@ -216,4 +216,5 @@ void amd_legalize(AmdModule *module, IrFunction *fn) {
   OptAlignments alignments;
   memset(alignments.enough, 4, sizeof alignments.enough);
   opt_expand_memory(fn, &alignments);
+  if (module->options->optimize) legal_keep_arrays_in_registers(fn);
 }

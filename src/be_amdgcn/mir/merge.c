@@ -1,6 +1,6 @@
-// Merges accesses that differ only in their offsets: neighbours into one wider access, and any two
-// of shared memory into one with two addresses. Loads move up to the first, and stores down to the
-// last.
+// Merges accesses that differ only in their offsets: bytes and halves into words, neighbours into
+// one wider access, and any two of shared memory into one with two addresses. Loads move up to the
+// first, and stores down to the last.
 #include <stdlib.h>
 
 #include "be_amdgcn/mir/mir.h"
@@ -35,10 +35,23 @@ static AmdOp resized(AmdChip chip, const MirInst *inst, unsigned words) {
   return (stores(inst) ? AMD_STORE_B32 : AMD_LOAD_B32) + words - 1;
 }
 
+// The size of an access to a byte or a half, or 0.
+static unsigned part_bytes(const MirInst *inst) {
+  unsigned op = inst->hw.op;
+  if (op == AMD_STORE_B8 || op == AMD_DS_STORE_B8) return 1;
+  if (op == AMD_STORE_B16 || op == AMD_DS_STORE_B16) return 2;
+  op -= mir_op_info(inst)->format == AMD_DS ? AMD_DS_LOAD_U8 : AMD_LOAD_U8;
+  return op < 4 ? 1 + op / 2 : 0;
+}
+
+static int32_t bytes_moved(const MirInst *inst) {
+  return (int32_t)(part_bytes(inst) ? part_bytes(inst) : 4 * words_moved(inst));
+}
+
 static bool can_merge(const Merger *m, const MirInst *inst) {
   return mir_has(inst, AMD_LOADS | AMD_STORES) && !(inst->flags & MIR_ORDERED) &&
          inst->hw.form != AMD_FLAT && words_moved(inst) &&
-         inst->hw.op == resized(m->fn->chip, inst, words_moved(inst));
+         (part_bytes(inst) || inst->hw.op == resized(m->fn->chip, inst, words_moved(inst)));
 }
 
 static bool same_operand(const MirInst *a, const MirInst *b, unsigned operand) {
@@ -108,6 +121,58 @@ static MirInst *widen(MirFunction *fn, MirInst **run, unsigned available, unsign
   return best ? join(fn, run, *taken, best) : run[0];
 }
 
+static MirWord compute(MirFunction *fn, MirInst *before, AmdOp op, MirWord result, MirWord a,
+                       MirWord b, MirWord c) {
+  MirOperand operands[MIR_OPERAND_COUNT] = {{&result, 1}, {0}, {&a, 1}, {&b, 1}, {&c, 1}};
+  mir_insert(fn, before->block, before, mir_new(fn, op, operands))->loc = before->loc;
+  return result;
+}
+
+// The word that the stores make together, computed before `last`.
+static MirWord assemble(MirFunction *fn, MirInst **run, unsigned count, MirInst *last) {
+  MirWord word = *mir_words(run[0], MIR_S1);
+  for (unsigned i = 1; i < count; i++) {
+    unsigned shift = 8 * (unsigned)(run[i]->hw.imm - run[0]->hw.imm);
+    MirWord part = *mir_words(run[i], MIR_S1);
+    uint32_t below = (uint32_t)low_bits(shift);
+    if (mir_is_constant(fn, word) && mir_is_constant(fn, part))
+      word =
+          mir_constant(fn, (mir_info(fn, word)->bits & below) | mir_info(fn, part)->bits << shift);
+    else
+      word = compute(fn, last, AMD_V_PERM_B32, mir_word(fn, MIR_VECTOR), part, word,
+                     mir_constant(fn, (0x03020100 & below) | 0x07060504u << shift));
+  }
+  return word;
+}
+
+// Joins bytes and halves that fill a word, or returns null. Only global memory takes any alignment.
+static MirInst *fill_word(MirFunction *fn, MirInst **run, unsigned available, unsigned *taken) {
+  int32_t bytes = 0;
+  unsigned count = 0;
+  MirInst *last = run[0];
+  for (; count < available && bytes < 4 && run[count]->hw.imm == run[0]->hw.imm + bytes; count++) {
+    bytes += bytes_moved(run[count]);
+    if (run[count]->index > last->index) last = run[count];
+  }
+  if (bytes != 4 || (run[0]->hw.form != AMD_GLOBAL && run[0]->alignment < 2)) return NULL;
+  MirWord word = stores(last) ? assemble(fn, run, count, last) : mir_word(fn, MIR_VECTOR);
+  for (unsigned i = 0; i < count; i++) {
+    MirInst *part = run[i];
+    MirWord result = part->words[0];
+    MirOperand operands[MIR_OPERAND_COUNT];
+    mir_get_operands(part, operands);
+    operands[data_operand(part)] = (MirOperand){&word, !i};
+    mir_set_operands(fn, part, operands);
+    if (stores(part)) continue;
+    bool is_signed =
+        (part->hw.op - (mir_op_info(part)->format == AMD_DS ? AMD_DS_LOAD_U8 : AMD_LOAD_U8)) % 2;
+    compute(fn, part->next, is_signed ? AMD_V_BFE_I32 : AMD_V_BFE_U32, result, word,
+            mir_constant(fn, 8 * (uint32_t)(part->hw.imm - run[0]->hw.imm)),
+            mir_constant(fn, 8 * part_bytes(part)));
+  }
+  return join(fn, run, *taken = count, resized(fn->chip, last, 1));
+}
+
 // The pair's offsets have eight bits each, so far ones need an address of their own, which later
 // pairs share.
 typedef struct Rebased {
@@ -156,9 +221,15 @@ static void close_family(Merger *m, unsigned index) {
     MirInst *marker =
         mir_insert(m->fn, members[0]->block, members[0], mir_new(m->fn, AMD_S_NOP, NULL));
     qsort(members, family->count, sizeof *members, by_offset);
-    unsigned count = 0;
-    for (unsigned i = 0, taken; i < family->count; i += taken)
-      members[count++] = widen(m->fn, members + i, family->count - i, &taken);
+    unsigned whole = 0, count = 0;
+    for (unsigned i = 0, taken = 1; i < family->count; i += taken, taken = 1) {
+      MirInst *word = part_bytes(members[i])
+                          ? fill_word(m->fn, members + i, family->count - i, &taken)
+                          : members[i];
+      if (word) members[whole++] = word;
+    }
+    for (unsigned i = 0, taken; i < whole; i += taken)
+      members[count++] = widen(m->fn, members + i, whole - i, &taken);
     Rebased base = {0};
     for (unsigned i = 0; i + 1 < count && mir_op_info(members[i])->format == AMD_DS; i++)
       i += pair_up(m->fn, members + i, count - i, marker, &base);
@@ -170,8 +241,8 @@ static void close_family(Merger *m, unsigned index) {
 static bool overlaps_member(const Family *family, const MirInst *inst) {
   for (unsigned i = 0; i < family->count; i++) {
     const MirInst *member = family->members[i];
-    if (member->hw.imm < inst->hw.imm + 4 * (int32_t)words_moved(inst) &&
-        inst->hw.imm < member->hw.imm + 4 * (int32_t)words_moved(member))
+    if (member->hw.imm < inst->hw.imm + bytes_moved(inst) &&
+        inst->hw.imm < member->hw.imm + bytes_moved(member))
       return true;
   }
   return false;

@@ -237,6 +237,9 @@ void mir_number_values(MirFunction *fn);
 // Removes what nothing needs, and returns how often each word is used.
 uint32_t *mir_remove_dead(MirFunction *fn);
 
+// Merges neighbouring memory accesses into wider ones.
+void mir_merge_accesses(MirFunction *fn);
+
 // Fuses instructions with those that feed them.
 void mir_combine(MirFunction *fn);
 
@@ -251,9 +254,6 @@ MirField mir_field(const MirFunction *fn, MirWord extended);
 
 // Lets an instruction read such fields itself, if it can and has at least so many.
 void mir_fold_fields(MirFunction *fn, MirInst *inst, unsigned least);
-
-// Merges neighbouring memory accesses into wider ones.
-void mir_merge_accesses(MirFunction *fn);
 
 // CDNA: does alike f32 operations two at a time.
 void mir_pack_floats(MirFunction *fn);

@@ -78,6 +78,23 @@ __global__ void recurse_after_leavers(int *out) {
 }
 int after_recursion(int t) { return t % 2 ? descended(t, 2) : -1; }
 
+__device__ int butterfly(int value, int distance) {
+  return distance ? butterfly(value + __shfl_xor_sync(~0u, value, distance), distance / 2) ^ distance : value;
+}
+
+// Half of each warp takes two turns more before all make the call.
+__global__ void call_after_turns(int *out) {
+  int t = threadIdx.x, value = 1;
+  if (t % 2) {
+    value = __shfl_xor_sync(~0u, 2, 1) + __shfl_xor_sync(0xaaaaaaaa, t % 2, 2);
+    __syncwarp(0xaaaaaaaa);
+  } else {
+    atomicExch(out + t, __shfl_xor_sync(~0u, t % 2 + 4, 1));
+  }
+  out[t] = butterfly(value, blockDim.x / 6);
+}
+int after_call(int) { return 16 * (1 + 5) ^ 31; }
+
 // ---- Locks. Each kernel adds every thread's index to the total.
 
 __device__ void add(volatile int *total, int value) {
@@ -175,6 +192,7 @@ int main() {
   check(leave_a_warp, after_tail, kThreads);
   check(meet_from_two_arms, after_arms, kThreads);
   check(overstate_members, after_overstating, kThreads);
+  check(call_after_turns, after_call, kThreads);
   check(recurse_after_leavers, after_recursion, 68);
   int which = 0;
   for (auto kernel : {lock_for_a_tile, lock_for_a_warp, lock_across_barriers, two_locks,
