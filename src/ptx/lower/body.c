@@ -110,6 +110,7 @@ static const Rule rules[PTX_OPCODE_COUNT] = {
   [PTX_MATCH_ALL] = {ptx_lower_warp},    [PTX_MATCH_ANY] = {ptx_lower_warp},
   [PTX_REDUX] = {ptx_lower_warp},        [PTX_SHFL] = {ptx_lower_warp},
   [PTX_VOTE] = {ptx_lower_warp},         [PTX_NANOSLEEP] = {ptx_lower_warp},
+  [PTX_MOVMATRIX] = {ptx_lower_matrix},
   [PTX_LDMATRIX] = {ptx_lower_matrix},   [PTX_STMATRIX] = {ptx_lower_matrix},
   [PTX_MMA] = {ptx_lower_matrix},        [PTX_WMMA_MMA] = {ptx_lower_matrix},
   [PTX_WMMA_LOAD_A] = {ptx_lower_matrix}, [PTX_WMMA_LOAD_B] = {ptx_lower_matrix},

@@ -87,12 +87,28 @@ static IrRef transfer_rows(PtxLowering *l, IrOp op) {
   return 0;
 }
 
+// Four lanes hold a row of an 8x8 matrix, so a lane's two elements come from lanes four apart.
+static IrRef transpose(PtxLowering *l) {
+  IrBuilder *b = &l->b;
+  IrRef word = ptx_source_as(l, 1, PTX_B32), lane = ir_special(b, IR_LANE), rows[2];
+  IrRef first = ir_binary(b, IR_OR, ir_binary_imm(b, IR_SHL, ir_binary_imm(b, IR_AND, lane, 3), 3),
+                          ir_binary_imm(b, IR_LSHR, lane, 3));
+  for (unsigned i = 0; i < 2; i++)
+    rows[i] = IR_BUILD_OP(b, ((IrOperation){IR_SHUFFLE, IR_SHUFFLE_INDEX}), IR_I32,
+                          ptx_word(l, UINT32_MAX), word, ir_binary_imm(b, IR_OR, first, i ? 4 : 0),
+                          ptx_word(l, 32));
+  IrRef is_odd_column = ir_compare(b, IR_NE, ir_binary_imm(b, IR_AND, lane, 4), ptx_word(l, 0));
+  return IR_BUILD_OP(b, (IrOperation){IR_PRMT}, IR_I32, rows[0], rows[1],
+                     ir_select(b, is_odd_column, ptx_word(l, 0x7632), ptx_word(l, 0x5410)));
+}
+
 IrRef ptx_lower_matrix(PtxLowering *l) {
   switch (l->inst->opcode) {
   case PTX_MMA: return multiply(l, IR_MMA);
   case PTX_WMMA_MMA: return multiply(l, IR_TILE_MMA);
   case PTX_LDMATRIX: return transfer_rows(l, IR_MATRIX_LOAD);
   case PTX_STMATRIX: return transfer_rows(l, IR_MATRIX_STORE);
+  case PTX_MOVMATRIX: return transpose(l);
   case PTX_WMMA_LOAD_A: return transfer_tile(l, IR_TILE_LOAD_A);
   case PTX_WMMA_LOAD_B: return transfer_tile(l, IR_TILE_LOAD_B);
   case PTX_WMMA_LOAD_C: return transfer_tile(l, IR_TILE_LOAD_C);

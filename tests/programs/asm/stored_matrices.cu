@@ -1,4 +1,5 @@
-// stmatrix of one, two and four matrices, plain and transposed, from two warps to scattered rows.
+// stmatrix of one, two and four matrices, plain and transposed, from two warps to scattered rows;
+// and movmatrix.
 #include "../check.h"
 
 constexpr int kWarps = 2, kRows = 32, kForms = 6;
@@ -38,6 +39,12 @@ __global__ void store_matrices(unsigned short *out) {
   for (int i = threadIdx.x; i < count; i += blockDim.x) out[i] = flat[i];
 }
 
+__global__ void move_matrix(unsigned *out) {
+  const int warp = threadIdx.x / 32, lane = threadIdx.x % 32;
+  const unsigned pair = element(warp, 0, lane / 4, lane % 4 * 2) | element(warp, 0, lane / 4, lane % 4 * 2 + 1) << 16;
+  asm volatile("movmatrix.sync.aligned.m8n8.trans.b16 %0, %1;" : "=r"(out[threadIdx.x]) : "r"(pair));
+}
+
 int main() {
   unsigned short *out;
   CUDA_OK(cudaMallocManaged(&out, kWarps * kForms * kRows * 8 * sizeof *out));
@@ -52,5 +59,8 @@ int main() {
           const unsigned stored = form % 2 ? element(warp, matrix, i, row) : element(warp, matrix, row, i);
           CHECK_EQ(at, out[at], matrix < 1 << form / 2 ? stored : kUntouched);
         }
+  move_matrix<<<1, kWarps * 32>>>(reinterpret_cast<unsigned *>(out));
+  CUDA_OK(cudaDeviceSynchronize());
+  for (int i = 0; i < kWarps * 64; i++) CHECK_EQ(i, out[i], element(i / 64, 0, i % 8, i / 8 % 8));
   return pass();
 }
