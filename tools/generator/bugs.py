@@ -1,4 +1,4 @@
-"""Bugs for tools/plant-bugs to plant. Each leaves valid code, so only wrong results can show it."""
+"""Bugs for tools/plant-bugs to plant. Only running the compiled code can show them."""
 
 from typing import NamedTuple
 
@@ -55,11 +55,11 @@ BUGS = [
         "&args[side ? 2 : 1]",
     ),
     Bug(
-        "ptx-byte-not-sign-extended",
+        "ptx-wide-product-of-a-wide-constant",
         "sm_90",
         "src/be_ptx/select_integer.c",
-        'is_signed ? "cvt.s16.s8 $d, $p"',
-        'is_signed ? "mov.b16 $d, $p"',
+        "(fits || narrow(s, right, extension, &halves.right))",
+        "(fits || !product->right.reg || narrow(s, right, extension, &halves.right))",
     ),
     Bug(
         "ptx-live-range-ends-early",
@@ -69,11 +69,11 @@ BUGS = [
         "end = code->block_start[block] + 1;",
     ),
     Bug(
-        "amd-stale-scalar-load",
+        "amd-flat-access-not-awaited",
         "gfx1201",
-        "src/be_amdgcn/flow/uniform.c",
-        "!(flow->values[ref] & FLOW_AFTER_WRITE)",
-        "true",
+        "src/be_amdgcn/finish/waits.c",
+        "if (flat) issue(t, inst, SHARED,",
+        "if (flat && !returns) issue(t, inst, SHARED,",
     ),
     Bug(
         "amd-two-warps-share-a-vote",

@@ -129,18 +129,20 @@ class Statements:
     def run(self, _: Place) -> Lines:
         """Neighbouring accesses, in any order and with others between, for passes to join."""
         values, choice = self.values, self.random.choice
-        type_, count = choice(["u8", "u16", "u32", "u32", "i8", "i16", "u64"]), choice([2, 3, 4, 4])
+        type_ = choice(["u8", "u16", "u32", "u32", "u32", "u32", "i8", "i16", "u64"])
+        count = choice([2, 3, 4, 4])
         size = width(type_) // 8
-        stride = choice([1, 2, 4]) if size < 8 else 2
+        stride = choice([1, 2, 4, 4]) if size < 8 else 2
 
         def start(array: str, words: int) -> str:
             subscript = values.subscript((words * 4 // size - count) // stride + 1, THREAD, 0)
             return f"({type_} *){array} + ({subscript}) * {stride}"
 
-        slices = self.aligned if size == 8 else values.slices
-        sources = [(choice(slices), SLICE), ("memory->inputs", INPUTS)]
+        slices = self.aligned if size == 8 else choice([self.aligned, values.slices])
+        target = choice(slices)
+        sources = [(target, SLICE)] * 2 + [(choice(slices), SLICE), ("memory->inputs", INPUTS)]
         sources += [("source", INPUTS)] * self.is_kernel
-        lines = [f"{type_} *to = {start(choice(slices), SLICE)};"]
+        lines = [f"{type_} *to = {start(target, SLICE)};"]
         lines.append(f"const {type_} *from = {start(*choice(sources))};")
         loads, stores = [], []
         for index in choice([range(count), self.random.sample(range(count), count)]):
@@ -149,7 +151,9 @@ class Statements:
             stores.append(f"to[{index}] = {type_}({choice([value, value, value, str(index)])});")
         accesses = choice([loads + stores, [*sum(zip(loads, stores, strict=True), ())]])
         if choice([True, False]):
-            accesses.insert(self.random.randrange(len(accesses)), f"{values.element(0)} += 1;")
+            word = f"{target}[{values.subscript(SLICE, THREAD, 0)}]"
+            between = choice([f"{word} = id;", f"{word} += 1;", self.keep(word)])
+            accesses.insert(self.random.randrange(len(accesses)), between)
         return ["{", *indented(lines + accesses), "}"]
 
     def aggregate(self, _: Place) -> Lines:
