@@ -94,49 +94,64 @@ void flow_repair_values(Flow *flow) {
 
 // ---- Irreducible cycles
 
-// Marks what can be reached from `start`, or can reach it, among the blocks strictly below `top`.
-static BitSet reach_below(Flow *flow, IrBlockId top, IrBlockId start, bool backwards) {
-  const IrFunction *fn = flow->fn;
-  BitSet seen = bitset_new(flow->arena, fn->blocks.count);
-  IrBlockId *stack = ARENA_ARRAY(flow->arena, IrBlockId, fn->blocks.count);
-  uint32_t depth = 0;
-  bitset_add(seen, stack[depth++] = start);
-  while (depth) {
-    const IrBlock *block = ir_block(fn, stack[--depth]);
-    for (uint32_t i = 0; i < (backwards ? block->preds.count : block->succ_count); i++) {
-      IrBlockId next = backwards ? block->preds.items[i] : block->succs[i];
-      if (next != top && !bitset_has(seen, next) && ir_dominates(&flow->dominators, top, next))
-        bitset_add(seen, stack[depth++] = next);
+typedef VEC(IrBlockId) Blocks;
+
+// Lists the blocks strictly below `top` that can reach `start`, with a mark of `mark`. Or,
+// forwards, those of them that can also be reached from it, which get the next mark.
+static Blocks reach_below(Flow *flow, IrBlockId top, IrBlockId start, uint32_t *marks,
+                          uint32_t mark, bool forwards) {
+  Blocks found = {0};
+  VEC_PUSH(flow->arena, found, start);
+  marks[start] = mark + forwards;
+  for (uint32_t done = 0; done < found.count; done++) {
+    const IrBlock *block = ir_block(flow->fn, found.items[done]);
+    for (uint32_t i = 0; i < (forwards ? block->succ_count : block->preds.count); i++) {
+      IrBlockId next = forwards ? block->succs[i] : block->preds.items[i];
+      if ((marks[next] == mark) != forwards || next == top ||
+          !ir_dominates(&flow->dominators, top, next))
+        continue;
+      marks[next] = mark + forwards;
+      VEC_PUSH(flow->arena, found, next);
     }
   }
-  return seen;
+  return found;
 }
 
-// Gives the cycle that this edge closes a single entry.
-static void funnel_cycle(Flow *flow, IrBlockId from, IrBlockId to) {
+// The edges to the entries of the cycle that this edge closes, unless it overlaps one in `taken`.
+static Edges entries_of_cycle(Flow *flow, IrBlockId from, IrBlockId to, uint32_t *marks,
+                              uint32_t mark, BitSet taken) {
   const IrFunction *fn = flow->fn;
   IrBlockId top = to;
   while (!ir_dominates(&flow->dominators, top, from)) top = flow->dominators.parent[top];
-  BitSet cycle = reach_below(flow, top, to, false), before = reach_below(flow, top, to, true);
-  for (uint32_t w = 0; w < cycle.word_count; w++) cycle.words[w] &= before.words[w];
+  reach_below(flow, top, to, marks, mark, false);
+  Blocks cycle = reach_below(flow, top, to, marks, mark, true);
   Edges edges = {0};
-  BITSET_EACH (member, cycle) {
+  bool overlaps = false;
+  VEC_EACH (member, cycle) {
+    overlaps |= bitset_has(taken, *member);
+    bitset_add(taken, *member);
     bool entered = false;
-    VEC_EACH (pred, ir_block(fn, member)->preds) entered |= !bitset_has(cycle, *pred);
-    VEC_EACH (pred, ir_block(fn, member)->preds)
-      if (entered) VEC_PUSH(flow->arena, edges, edge_between(fn, *pred, member));
+    VEC_EACH (pred, ir_block(fn, *member)->preds) entered |= marks[*pred] != mark + 1;
+    VEC_EACH (pred, ir_block(fn, *member)->preds)
+      if (entered) VEC_PUSH(flow->arena, edges, edge_between(fn, *pred, *member));
   }
-  flow_funnel(flow, edges.items, edges.count);
+  return overlaps ? (Edges){0} : edges;
 }
 
-static void funnel_one_cycle(Flow *flow) {
-  IR_EACH_BLOCK (from, flow->fn)
-    for (unsigned i = 0; i < ir_block(flow->fn, from)->succ_count; i++) {
-      IrBlockId to = ir_block(flow->fn, from)->succs[i];
-      if (to > from || ir_dominates(&flow->dominators, to, from)) continue;
-      funnel_cycle(flow, from, to);
-      return;
+// Gives a single entry to as many cycles as lie apart.
+static void funnel_cycles(Flow *flow) {
+  const IrFunction *fn = flow->fn;
+  uint32_t *marks = ARENA_ARRAY(flow->arena, uint32_t, fn->blocks.count), mark = 0;
+  BitSet taken = bitset_new(flow->arena, fn->blocks.count);
+  VEC(Edges) cycles = {0};
+  IR_EACH_BLOCK (from, fn)
+    for (unsigned i = 0; i < ir_block(fn, from)->succ_count; i++) {
+      IrBlockId to = ir_block(fn, from)->succs[i];
+      if (to <= from && !bitset_has(taken, to) && !ir_dominates(&flow->dominators, to, from))
+        VEC_PUSH(flow->arena, cycles, entries_of_cycle(flow, from, to, marks, mark += 2, taken));
     }
+  VEC_EACH (edges, cycles)
+    if (edges->count) flow_funnel(flow, edges->items, edges->count);
 }
 
 // ---- Loops and order
@@ -175,7 +190,22 @@ static void renumber(Flow *flow, const IrBlockId *position) {
   }
 }
 
-// Numbers the dominator tree in preorder. Children keep their order, so edges still lead forwards.
+// The other arm of the branch that leads here, if that is much shorter, or else 0. Run first, it
+// does not keep its lanes waiting, which in a chain of such branches would take a mask for each.
+static IrBlockId short_other_arm(const Flow *flow, const uint32_t *size, IrBlockId id) {
+  const IrBlock *branch = ir_block(flow->fn, flow->dominators.parent[id]);
+  IrBlockId other = MAX_OF(branch->succs[0], branch->succs[1]);
+  bool are_arms = branch->succ_count == 2 && id == MIN_OF(branch->succs[0], branch->succs[1]) &&
+                  ir_block(flow->fn, other)->preds.count == 1 &&
+                  flow->loops.of_block[other] == flow->loops.of_block[id];
+  // Where there are barriers, the order has been chosen for them.
+  return are_arms && size[id] > 16 * size[other] &&
+                 !(amd_routine(flow->module, flow->fn)->does & AMD_DOES_BARRIER)
+             ? other
+             : 0;
+}
+
+// Numbers the dominator tree in preorder, such that edges still lead forwards.
 static IrBlockId *in_preorder(Flow *flow) {
   uint32_t count = flow->fn->blocks.count;
   const IrBlockId *parent = flow->dominators.parent;
@@ -185,9 +215,13 @@ static IrBlockId *in_preorder(Flow *flow) {
   for (IrBlockId id = count; --id;) size[parent[id]] += ++size[id];
   next[0] = 1;
   for (IrBlockId id = 1; id < count; id++) {
-    order[next[parent[id]]] = id;
-    next[id] = next[parent[id]] + 1;
-    next[parent[id]] += size[id];
+    const IrBlockId children[] = {short_other_arm(flow, size, id), id};
+    for (const IrBlockId *child = children; child < children + 2; child++) {
+      if (next[*child]) continue;
+      order[next[parent[id]]] = *child;
+      next[*child] = next[parent[id]] + 1;
+      next[parent[id]] += size[*child];
+    }
   }
   return order;
 }
@@ -247,7 +281,7 @@ void flow_shape(Flow *flow) {
   flow_let_leavers_go_first(flow);
   flow_find_loops(flow);
   while (flow->loops.irreducible) {
-    funnel_one_cycle(flow);
+    funnel_cycles(flow);
     flow_repair_values(flow);
   }
   if (normalize_loops(flow)) flow_find_loops(flow);

@@ -190,7 +190,8 @@ static void mark_what_follows_writes(Flow *flow) {
 
 static FlowSet set_union(Arena *arena, FlowSet a, FlowSet b) {
   if (!a.count || a.blocks == b.blocks) return a.count > b.count ? a : b;
-  if (!b.count) return a;
+  if (!b.count || (a.count == b.count && !memcmp(a.blocks, b.blocks, a.count * sizeof *a.blocks)))
+    return a;
   FlowSet sum = {arena_take(arena, (a.count + b.count) * sizeof(IrBlockId))};
   for (uint32_t i = 0, j = 0; i < a.count || j < b.count;) {
     IrBlockId least =
@@ -240,6 +241,17 @@ static void go_to_first(Analysis *a, FlowSet blocks) {
   *waiting = set_union(a->flow->arena, *waiting, (FlowSet){blocks.blocks + 1, blocks.count - 1});
 }
 
+static void go_towards(Analysis *a, FlowSet waiting, IrBlockId to) {
+  if (waiting.count && to > waiting.blocks[0]) {
+    go_to_first(a, set_with(a->flow->arena, waiting, to));
+  } else if (waiting.count && to == waiting.blocks[0]) {
+    go_to_first(a, waiting);
+  } else {
+    FlowSet *there = &a->flow->blocks[to].waiting;
+    *there = set_union(a->flow->arena, *there, waiting);
+  }
+}
+
 static void follow_edges(Analysis *a, IrBlockId id) {
   Flow *flow = a->flow;
   FlowBlock *from = &flow->blocks[id];
@@ -259,7 +271,7 @@ static void follow_edges(Analysis *a, IrBlockId id) {
     IrBlockId to = block->succs[i];
     if (to <= id) continue;
     if (to > next) leave_behind(a, to);
-    go_to_first(a, set_with(flow->arena, waiting, to));
+    go_towards(a, waiting, to);
     for (const IrLoop *loop = flow->loops.of_block[id]; loop && to >= loop->end;
          loop = loop->parent)
       if (from->masked || next < loop->end) diverge_loop(a, loop);

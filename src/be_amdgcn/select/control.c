@@ -3,6 +3,8 @@
 // An IR block becomes a body and, if lanes may wait for it, a head before that, which sets EXEC and
 // skips the body when no lane has come. The masks of waiting lanes are SSA values on the wave's
 // path.
+#include <stdlib.h>
+
 #include "be_amdgcn/select/select.h"
 
 enum { TRAP_ABORT = 2 };
@@ -72,19 +74,29 @@ static void make_blocks(Walk *w) {
 
 // ---- The masks of waiting lanes
 
-static Value waiting_lanes(Selector *s, Masks masks, IrBlockId block) {
-  for (uint32_t i = 0; i < masks.count; i++)
-    if (masks.items[i].block == block) return masks.items[i].lanes;
-  return select_mask_constant(s, 0);
+static int compare_blocks(const void *key, const void *item) {
+  IrBlockId a = *(const IrBlockId *)key, b = ((const Waiting *)item)->block;
+  return (a > b) - (a < b);
 }
 
-// With SELECT_NONE for the lanes, the block is dropped.
+static Value waiting_lanes(Selector *s, Masks masks, IrBlockId block) {
+  const Waiting *found =
+      masks.count ? bsearch(&block, masks.items, masks.count, sizeof *found, compare_blocks) : NULL;
+  return found ? found->lanes : select_mask_constant(s, 0);
+}
+
+// The wave has come to the block, so no lanes wait for an earlier one.
+static Masks without_block(Masks masks, IrBlockId block) {
+  return masks.count && masks.items->block == block ? (Masks){masks.items + 1, masks.count - 1}
+                                                    : masks;
+}
+
 static Masks with_lanes(Selector *s, Masks masks, IrBlockId block, Value lanes) {
   Masks result = {arena_take(s->fn->arena, (masks.count + 1) * sizeof(Waiting))};
   uint32_t i = 0;
   while (i < masks.count && masks.items[i].block < block)
     result.items[result.count++] = masks.items[i++];
-  if (lanes.word[0]) result.items[result.count++] = (Waiting){block, lanes};
+  result.items[result.count++] = (Waiting){block, lanes};
   for (; i < masks.count; i++)
     if (masks.items[i].block != block) result.items[result.count++] = masks.items[i];
   return result;
@@ -124,28 +136,41 @@ static void set_mask_source(Selector *s, Value phi, uint32_t index, Value source
     set_phi_source(s, phi.word[i], index, source.word[i]);
 }
 
+// The lanes that wait for `block` after these edges, each of which then drops its entry.
+static Value join_lanes(Selector *s, Masks *edges, uint32_t count, IrBlockId block) {
+  Value lanes = waiting_lanes(s, edges[0], block);
+  bool same = true;
+  for (uint32_t edge = 1; edge < count; edge++)
+    same &= waiting_lanes(s, edges[edge], block).word[0] == lanes.word[0];
+  if (!same) lanes = mask_phi(s, count);
+  for (uint32_t edge = 0; edge < count; edge++) {
+    if (!same) set_mask_source(s, lanes, edge, waiting_lanes(s, edges[edge], block));
+    edges[edge] = without_block(edges[edge], block);
+  }
+  return lanes;
+}
+
 static void start_block(Walk *w, uint32_t block) {
   Selector *s = w->s;
   s->block = block;
   s->before = mir_block(s->fn, block)->logical_end;
-  uint32_t count = w->incoming[block].count;
-  const Masks *edges = w->incoming[block].items;
-  Masks all = count ? edges[0] : (Masks){0};
-  for (uint32_t edge = 1; edge < count; edge++)
-    for (uint32_t i = 0; i < edges[edge].count; i++)
-      all = with_lanes(s, all, edges[edge].items[i].block, edges[edge].items[i].lanes);
-  w->masks = all;
-  for (const Waiting *waiting = all.items; count > 1 && waiting < all.items + all.count;
-       waiting++) {
-    bool same = true;
+  uint32_t count = w->incoming[block].count, alike = 1;
+  Masks *edges = w->incoming[block].items;
+  w->masks = count ? edges[0] : (Masks){0};
+  while (alike < count && edges[alike].items == edges[0].items &&
+         edges[alike].count == edges[0].count)
+    alike++;
+  if (alike >= count) return;
+  VEC(Waiting) joined = {0};
+  VEC_RESERVE(s->fn->arena, joined, edges[0].count + 1);
+  for (;;) {
+    IrBlockId first = IR_NO_BLOCK;
     for (uint32_t edge = 0; edge < count; edge++)
-      same &= waiting_lanes(s, edges[edge], waiting->block).word[0] == waiting->lanes.word[0];
-    if (same) continue;
-    Value phi = mask_phi(s, count);
-    for (uint32_t edge = 0; edge < count; edge++)
-      set_mask_source(s, phi, edge, waiting_lanes(s, edges[edge], waiting->block));
-    w->masks = with_lanes(s, w->masks, waiting->block, phi);
+      if (edges[edge].count) first = MIN_OF(first, edges[edge].items->block);
+    if (first == IR_NO_BLOCK) break;
+    VEC_PUSH(s->fn->arena, joined, {first, join_lanes(s, edges, count, first)});
   }
+  w->masks = (Masks){joined.items, joined.count};
 }
 
 static void start_loop(Walk *w, IrBlockId header) {
@@ -277,7 +302,7 @@ static void select_head(Walk *w, IrBlockId id) {
                                               : waiting_lanes(s, w->masks, id);
     select_copy_to(s, select_exec(s), lanes);
   }
-  Masks masks = with_lanes(s, w->masks, id, SELECT_NONE);
+  Masks masks = without_block(w->masks, id);
   bool may_be_empty =
       (flow->entry == FLOW_ELSE || flow->entry == FLOW_COLLECT) && flow->waiting.count;
   if (may_be_empty) select_emit(s, AMD_S_CBRANCH_EXECNZ, NULL);

@@ -1,4 +1,4 @@
-// The gamma function and its logarithm. The float versions round these.
+// The gamma function and its logarithm.
 #pragma once
 #include <heddle/math/exponential.h>
 #include <heddle/math/trigonometry.h>
@@ -6,55 +6,60 @@
 namespace __heddle_math {
 
 // Stirling's series for lgamma(x), from x = 8 until it overflows.
-__HEDDLE_MATH Pair<double> stirling(double x) {
-  double inverse = reciprocal(x), tail = stirling_polynomial(inverse * inverse) * inverse;
-  Pair<double> logarithm = fine_log(x),
-               half_log_2pi = {0x1.d67f1c864beb5p-1, tail - 0x1.65b5a1b7ff5dfp-55};
-  return (logarithm + Pair<double>{-1, 0}) * x + logarithm * -0.5 + half_log_2pi;
+template <class T> __HEDDLE_MATH Pair<T> stirling(T x) {
+  constexpr double half_log_2pi = 0x1.d67f1c864beb5p-1;
+  constexpr T high = T(half_log_2pi), low = T(half_log_2pi - high - 0x1.65b5a1b7ff5dfp-55);
+  T inverse = reciprocal(x), tail = stirling_polynomial(inverse * inverse) * inverse;
+  Pair<T> logarithm = fine_log(x);
+  return (logarithm + Pair<T>{-1, 0}) * x + logarithm * T(-0.5) + Pair<T>{high, tail + low};
 }
 
 // For |x| < 8, from the nearest point to 1 by gamma(x + 1) = x gamma(x).
-__HEDDLE_MATH double small_gamma(double x) {
-  double whole = rint(x), rest = x - whole, inverse = fma(rgamma_polynomial(rest), rest, 1.0);
-  Pair<double> product = {1, 0};
-  for (double factor = whole > 0 ? x - 1 : x, left = abs(whole - 1); left > 0; left -= 1) {
+template <class T> __HEDDLE_MATH T small_gamma(T x) {
+  T whole = rint(x), rest = x - whole, inverse = fma(rgamma_polynomial(rest), rest, T(1));
+  Pair<T> product = {1, 0};
+  for (T factor = whole > 0 ? x - 1 : x, left = abs(whole - 1); left > 0; left -= 1) {
     product = product * factor;
-    factor += whole > 0 ? -1 : 1;
+    factor += whole > 0 ? T(-1) : T(1);
   }
-  if (whole > 0) return divide(product.high + product.low, inverse);
-  return divide(1.0, fma(product.high, inverse, product.low * inverse));
+  T below = fma(product.high, inverse, product.low * inverse);
+  return divide(whole > 0 ? product.high + product.low : T(1), whole > 0 ? inverse : below);
 }
 
 // gamma(x) gamma(-x) is -pi over this.
-__HEDDLE_MATH double reflection(double x) { return x * sinpi(x); }
+template <class T> __HEDDLE_MATH T reflection(T x) { return x * sinpi(x); }
 
-__HEDDLE_MATH double tgamma(double x) {
-  constexpr double pi = 2 * Format<double>::half_pi;
-  if (x == 0) return divide(1.0, x);
-  if (x != x || (x < 0 && trunc(x) == x)) return Format<double>::nan;
+template <class T> __HEDDLE_MATH T tgamma(T x) {
+  constexpr T pi = 2 * Format<T>::half_pi;
+  if (x == 0) return divide(T(1), x);
+  if (x != x || (x < 0 && trunc(x) == x)) return Format<T>::nan;
   if (abs(x) < 8) return small_gamma(x);
-  Pair<double> logarithm = stirling(min(abs(x), 200.0));
+  Pair<T> logarithm = stirling(min(abs(x), T(200)));
   if (x < 0) logarithm = -logarithm;
-  return scaled_exp(logarithm.high, logarithm.low, x < 0 ? divide(-pi, reflection(x)) : 1.0);
+  return scaled_exp(logarithm.high, logarithm.low, x < 0 ? divide(-pi, reflection(x)) : T(1));
 }
 
-__HEDDLE_MATH double positive_lgamma(double x) {
-  if (x < 0.5) return fma(lgamma1_polynomial(x), x, -log(x));
-  if (x < 1.5) return fma(lgamma1_polynomial(x - 1), x - 1, 0.0);
-  if (x > 0x1p1000) return x * (log(x) - 1);
-  if (x >= 8) return stirling(x).high;
-  double product = 1;
-  while (x > 2.5) product *= x -= 1;
-  return fma(lgamma2_polynomial(x - 2), x - 2, log(product));
+// One logarithm serves every range: that of x, or of what the recurrence leaves over.
+template <class T> __HEDDLE_MATH T positive_lgamma(T x) {
+  T rest = x, product = x < T(0.5) || x >= 8 ? x : T(1);
+  while (rest > T(2.5) && x < 8) product *= rest -= 1;
+  T logarithm = log(product);
+  if (x >= 8) {
+    T inverse = reciprocal(min(x, T(0x1p100)));
+    T tail = fma(stirling_polynomial(inverse * inverse), inverse, T(0.41893853320467274));
+    return fma(x - T(0.5), logarithm - 1, tail);
+  }
+  if (x >= T(1.5)) return fma(lgamma2_polynomial(rest - 2), rest - 2, logarithm);
+  rest = x < T(0.5) ? x : x - 1;
+  return fma(lgamma1_polynomial(rest), rest, 0 - logarithm);
 }
 
-__HEDDLE_MATH double lgamma(double x) {
+template <class T> __HEDDLE_MATH T lgamma(T x) {
   if (!is_finite(x)) return abs(x);
-  if (x <= 0 && trunc(x) == x) return Format<double>::infinity;
-  if (x < -0x1p-60 && x > -8) return log(abs(small_gamma(x)));
-  double positive = positive_lgamma(abs(x));
-  return x > -1 ? positive
-                : log(divide(2 * Format<double>::half_pi, abs(reflection(x)))) - positive;
+  if (x <= 0 && trunc(x) == x) return Format<T>::infinity;
+  if (x < T(-0x1p-60) && x > -8) return log(abs(small_gamma(x)));
+  T positive = positive_lgamma(abs(x));
+  return x > -1 ? positive : log(divide(2 * Format<T>::half_pi, abs(reflection(x)))) - positive;
 }
 
 } // namespace __heddle_math

@@ -265,6 +265,14 @@ __HEDDLE_MATH float erfinv_tail_polynomial(float x) {
 }
 
 // lgamma(1 + x) = x P(x); on [-0.5, 0.5]
+__HEDDLE_MATH float lgamma1_polynomial(float x) {
+  float p = -0x1.7af2d0p-3f;
+  p = fma(p, x, 0x1.712fd8p-3f), p = fma(p, x, -0x1.6d83d8p-5f), p = fma(p, x, 0x1.0a127cp-4f),
+  p = fma(p, x, -0x1.edebe2p-4f), p = fma(p, x, 0x1.0ca764p-3f), p = fma(p, x, -0x1.2511d8p-3f),
+  p = fma(p, x, 0x1.5a5ed2p-3f), p = fma(p, x, -0x1.a8d33ep-3f), p = fma(p, x, 0x1.1516c0p-2f),
+  p = fma(p, x, -0x1.9a4d0ep-2f), p = fma(p, x, 0x1.a51a62p-1f);
+  return fma(p, x, -0x1.2788d0p-1f);
+}
 __HEDDLE_MATH double lgamma1_polynomial(double x) {
   double p = 0x1.dfe90dc172a0cp-3;
   p = fma(p, x, -0x1.ca7e1913ac146p-3), p = fma(p, x, -0x1.69fed97eceac8p-3),
@@ -284,6 +292,13 @@ __HEDDLE_MATH double lgamma1_polynomial(double x) {
 }
 
 // lgamma(2 + x) = x P(x); on [-0.5, 0.5]
+__HEDDLE_MATH float lgamma2_polynomial(float x) {
+  float p = -0x1.3cd3a4p-12f;
+  p = fma(p, x, 0x1.2902acp-11f), p = fma(p, x, -0x1.2fbf86p-10f), p = fma(p, x, 0x1.79938cp-9f),
+  p = fma(p, x, -0x1.e464b0p-8f), p = fma(p, x, 0x1.51347cp-6f), p = fma(p, x, -0x1.13df9ep-4f),
+  p = fma(p, x, 0x1.4a34ccp-2f);
+  return fma(p, x, 0x1.b0ee60p-2f);
+}
 __HEDDLE_MATH double lgamma2_polynomial(double x) {
   double p = 0x1.2d320fa41a656p-22;
   p = fma(p, x, -0x1.3835de71deedcp-21), p = fma(p, x, 0x1.ece3c11527a9bp-21),
@@ -298,6 +313,12 @@ __HEDDLE_MATH double lgamma2_polynomial(double x) {
 }
 
 // 1 / gamma(1 + x) = 1 + x P(x); on [-0.5, 0.5]
+__HEDDLE_MATH float rgamma_polynomial(float x) {
+  float p = -0x1.1bb6b6p-10f;
+  p = fma(p, x, 0x1.d16f4ap-8f), p = fma(p, x, -0x1.3be9fcp-7f), p = fma(p, x, -0x1.5985aep-5f),
+  p = fma(p, x, 0x1.551320p-3f), p = fma(p, x, -0x1.581828p-5f), p = fma(p, x, -0x1.4fcf42p-1f);
+  return fma(p, x, 0x1.2788d0p-1f);
+}
 __HEDDLE_MATH double rgamma_polynomial(double x) {
   double p = -0x1.aecfba2bb3dd9p-23;
   p = fma(p, x, 0x1.3182705412cbbp-20), p = fma(p, x, -0x1.50387d98bff2ap-20),
@@ -310,6 +331,11 @@ __HEDDLE_MATH double rgamma_polynomial(double x) {
 }
 
 // lgamma(x) = (x - 1/2) log(x) - x + log(2 pi) / 2 + P(1 / x^2) / x; on [0, 0.01562]
+__HEDDLE_MATH float stirling_polynomial(float x) {
+  float p = -0x1.6a1b3cp-9f;
+  ;
+  return fma(p, x, 0x1.555546p-4f);
+}
 __HEDDLE_MATH double stirling_polynomial(double x) {
   double p = -0x1.ac0c4c929c19cp-10;
   p = fma(p, x, 0x1.b6883e8f6574bp-11), p = fma(p, x, -0x1.380cf3da887b3p-11),
