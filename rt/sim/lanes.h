@@ -84,7 +84,7 @@ INLINED void copy_row(void *to, const void *from) {
 }
 
 INLINED void fill_row(uint32_t *row, uint32_t value) {
-  EVERY_OCTET (i) ((Octet *)row)[i] = (Octet){0} + value;
+  EVERY_LANE (lane) row[lane] = value;
 }
 
 // These two copy the given lanes alone.

@@ -4,6 +4,7 @@ A file in cases/ is the body of a kernel, with its chips and the result that eac
 A line with a comment is needed: without it the simulator must say what the comment does.
 """
 
+import re
 import subprocess
 
 import pytest
@@ -102,6 +103,18 @@ def test_case(path, tmp_path):
 )
 def test_fault(body, message, tmp_path):
     assert message in run_case("gfx942", body, tmp_path, status=1).stderr
+
+
+def test_the_checker_finds_a_scalar_load_of_what_was_stored(tmp_path):
+    def outcome(between, status):
+        lines = ["global_store_dword v15, v0, s[2:3]", "s_waitcnt vmcnt(0)", between]
+        lines += ["s_load_dword s4, s[2:3], 0x8", "s_waitcnt lgkmcnt(0)"]
+        code_object = build_case("gfx942", "\n".join(lines), tmp_path)
+        command = [PROGRAMS / "amd-run", "gfx942", code_object, "case", 64]
+        return run(*command, status=status, env={"HEDDLE_CHECK": 1}).stderr
+
+    assert re.search(r"stale read.*\n.*thread \(2,0,0\)", outcome("", 1))
+    assert outcome("s_dcache_inv", 0) == ""
 
 
 def test_a_wait_costs_the_latency_that_is_left(tmp_path):

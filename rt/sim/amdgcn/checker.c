@@ -81,6 +81,29 @@ bool amdsim_check_barrier(Wave *wave) {
   return true;
 }
 
+// ---- The scalar cache, which does not see vector stores
+
+void amdsim_note_store(Wave *wave, unsigned lane, uint64_t address, unsigned bytes) {
+  for (uint64_t word = address / 4; word * 4 < address + bytes; word++)
+    wave->watch.stores[word % WATCHED_STORES] = word * 64 + lane;
+}
+
+bool amdsim_check_scalar_load(Wave *wave, const Step *step, uint64_t address) {
+  for (uint64_t word = address / 4; word * 4 < address + step->access.bytes; word++) {
+    uint64_t store = wave->watch.stores[word % WATCHED_STORES];
+    if (store / 64 == word && wave_mask(wave, AMD_EXEC) >> store % 64 & 1)
+      return amdsim_fault(wave, step, store % 64, SIM_LAUNCH_FAILURE,
+                          "stale read: the thread has written this memory, which is read as if it "
+                          "were constant");
+  }
+  return true;
+}
+
+const Step *amdsim_invalidate_scalar_cache(Wave *wave, const Step *step) {
+  memset(wave->watch.stores, 0, sizeof wave->watch.stores);
+  return step;
+}
+
 // ---- Deadlock
 
 static uint64_t fingerprint_of(const Wave *wave) {

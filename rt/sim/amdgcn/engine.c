@@ -42,7 +42,7 @@ static void number_items(Wave *wave) {
 static void *create_block(void *context) {
   Dispatch *dispatch = context;
   unsigned lanes = amd_chips[dispatch->module->image.chip].lanes;
-  size_t rows = dispatch->module->rows, count = dispatch->wave_count;
+  size_t rows = STAGE_ROWS + dispatch->module->rows, count = dispatch->wave_count;
   size_t waves_at = align_up(sizeof(Block), 64),
          rows_at = align_up(waves_at + count * sizeof(Wave), 64);
   size_t lds_at = rows_at + count * rows * lanes * 4,
@@ -55,7 +55,7 @@ static void *create_block(void *context) {
                    .view = {dispatch->module->machine, memory + lds_at, dispatch->lds_bytes,
                             dispatch->kernel->one_warp_per_wave ? 1 : lanes / LANES}};
   for (unsigned i = 0; i < count; i++) {
-    Row *first = (Row *)(memory + rows_at) + i * rows * (lanes / LANES);
+    Row *first = (Row *)(memory + rows_at) + i * rows * (lanes / LANES) + STAGE_ROWS;
     block->waves[i] =
         (Wave){{first, first + rows},
                lanes / LANES,
@@ -127,7 +127,7 @@ static void start_wave(Wave *wave) {
   wave->state = WAVE_READY;
   wave->stretch = &dispatch->stretches->start;
   wave->signalled = false;
-  wave->watch.idle_turns = 0;
+  if (wave->block->view.machine->checking) wave->watch = (Watch){0};
 }
 
 static void start_block(void *slot, const uint32_t index[3]) {

@@ -193,17 +193,15 @@ INLINED uint32_t signed_quotient(uint32_t quotient, uint32_t denominator, uint32
 INLINED double power_of_two(int32_t exponent) { return sim_f64((uint64_t)(exponent + 1023) << 52); }
 
 // A NaN loses to a number, except that in IEEE mode a signalling one wins. -0 is less than +0.
+#define EITHER(mask, yes, no) (((mask) & (yes)) | (~(mask) & (no)))
 #define DEFINE_CHOICE(name, Float, Bits, bits_of, value_of, quiet)                                 \
   INLINED Float name(Float a, Float b, bool greater, bool signals) {                               \
-    Bits x = bits_of(a), y = bits_of(b);                                                           \
-    Bits ordered = a == b ? (greater ? x & y : x | y) : (a > b) == greater ? x : y;                \
-    bool a_wins = a != a && (b != b || (signals && !(x & (quiet))));                               \
-    bool b_wins = b != b && signals && !(y & (quiet));                                             \
-    return value_of(a_wins   ? x | (quiet)                                                         \
-                    : b_wins ? y | (quiet)                                                         \
-                    : a != a ? y                                                                   \
-                    : b != b ? x                                                                   \
-                             : ordered);                                                           \
+    Bits x = bits_of(a), y = bits_of(b), a_nan = -(Bits)(a != a), b_nan = -(Bits)(b != b);         \
+    Bits a_wins = a_nan & (b_nan | (-(Bits)signals & -(Bits) !(x & (quiet))));                     \
+    Bits b_wins = b_nan & -(Bits)signals & -(Bits) !(y & (quiet));                                 \
+    Bits chosen = EITHER(b_nan | -(Bits)(greater ? a > b : a < b), x, y);                          \
+    chosen = EITHER(-(Bits)(a == b), greater ? x & y : x | y, chosen);                             \
+    return value_of(EITHER(a_wins, x | (quiet), EITHER(b_wins, y | (quiet), chosen)));             \
   }
 DEFINE_CHOICE(choose_f32, float, uint32_t, sim_f32_bits, sim_f32, 1u << 22)
 DEFINE_CHOICE(choose_f64, double, uint64_t, sim_f64_bits, sim_f64, UINT64_C(1) << 51)

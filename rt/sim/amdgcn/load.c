@@ -137,6 +137,7 @@ static void plan(SimModule *module, Step *step) {
   const AmdOpInfo *info = &amd_ops[inst->op];
   step->extra = constant_source(0);
   step->result_dwords = amd_dst_dwords(chip, inst, 0);
+  step->result_row = inst->dst[0] - AMD_V0;
   if (amd_is_vector_register(inst->dst[0]))
     module->rows = MAX_OF(module->rows, inst->dst[0] + step->result_dwords - AMD_V0 + 0u);
   for (unsigned i = 0; i < 4; i++) {
@@ -204,7 +205,7 @@ static bool decode(SimModule *module, const Elf64_Phdr *code, SimFault *fault) {
     if (!step->target) return bad_step(module, step, "no instruction starts at its target", fault);
     module->steps[step->target - module->steps].is_target = true;
   }
-  amdsim_share_runs(module);
+  amdsim_plan_lds(module);
   return true;
 }
 

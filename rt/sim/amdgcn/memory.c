@@ -5,8 +5,8 @@
 #include "rt/sim/amdgcn/wave.h"
 
 typedef enum Action {
-  LOAD,
-  STORE,
+  LOAD = ACCESS_LOADS,
+  STORE = ACCESS_STORES,
   SWAP,
   COMPARE_SWAP,
   ADD,
@@ -140,6 +140,8 @@ static char *locate_piece(Wave *wave, const Step *step, unsigned lane, Space spa
     access.unwatched = site->traits & AMD_SITE_UNWATCHED;
     if (access.unwatched) access.size = 1, access.data = NULL;
   }
+  if (view->machine->checking && space == GLOBAL && access.kind != SIM_READ)
+    amdsim_note_store(wave, lane, access.address, access.size);
   if (access.polls) wave->watch.poll = step, wave->watch.polling_lane = lane;
   SimFault fault;
   char *at = NULL;
@@ -340,7 +342,7 @@ INLINED bool transfer(const Turn *turn, uint32_t active) {
 
 // ---- Instructions
 
-INLINED bool run_half(Wave *wave, const Step *step, unsigned half) {
+VECTORISED bool amdsim_access_half(Wave *wave, const Step *step, unsigned half) {
   static const _Alignas(32) Row zeros;
   uint32_t active = wave->s[AMD_EXEC + half];
   const Source *address = &step->sources[0];
@@ -354,52 +356,13 @@ INLINED bool run_half(Wave *wave, const Step *step, unsigned half) {
   return true;
 }
 
-VECTORISED static bool run_any_half(Wave *wave, const Step *step, unsigned half) {
-  return run_half(wave, step, half);
-}
-
 static const Step *run_vector(Wave *wave, const Step *step) {
   wave->polled |= step->access.polls;
-  return run_any_half(wave, step, 0) && (wave->halves == 1 || run_any_half(wave, step, 1)) ? step
-                                                                                           : NULL;
+  return amdsim_access_half(wave, step, 0) &&
+                 (wave->halves == 1 || amdsim_access_half(wave, step, 1))
+             ? step
+             : NULL;
 }
-
-// The commonest of all: words of LDS, in runs.
-INLINED bool move_lds_runs(Wave *wave, const Step *step, unsigned half, unsigned count,
-                           unsigned parts, bool loads) {
-  const SimShape shape = {4, count, 1, loads};
-  SimView *view = &wave->block->view;
-  SimRuns *runs = &wave->runs[step->access.runs][half];
-  // Later instructions may use the runs, under another EXEC.
-  if (!(step->access.again ? runs->found
-                           : sim_find_runs(wave->v[half][step->sources[0].index], shape, runs)) ||
-      wave->s[AMD_EXEC + half] != ALL_LANES)
-    return false;
-  SimWindow windows[2];
-  _Pragma("GCC unroll 2") for (unsigned part = 0; part < parts; part++) {
-    windows[part] =
-        (SimWindow){view->shared, view->shared_bytes,
-                    (part ? step->inst.offset1 : step->inst.imm) * step->access.offset_unit};
-    if (!sim_runs_fit(&windows[part], runs, shape)) return false;
-  }
-  Row *rows = wave->v[half] + (loads ? step->inst.dst[0] - AMD_V0 : step->sources[1].index);
-  _Pragma("GCC unroll 2") for (unsigned part = 0; part < parts; part++, rows += count)
-      sim_move_runs(&windows[part], runs, shape, (void *[]){rows, rows + 1, rows + 2, rows + 3});
-  return true;
-}
-
-#define DEFINE_LDS(name, ...)                                                                      \
-  VECTORISED static const Step *name(Wave *wave, const Step *step) {                               \
-    for (unsigned half = 0; half < wave->halves; half++)                                           \
-      if (!move_lds_runs(wave, step, half, __VA_ARGS__) && !run_any_half(wave, step, half))        \
-        return NULL;                                                                               \
-    return step;                                                                                   \
-  }
-DEFINE_LDS(store_lds_word, 1, 1, false)
-DEFINE_LDS(load_lds_word, 1, 1, true)
-DEFINE_LDS(load_lds_words_apart, 1, 2, true)
-DEFINE_LDS(load_lds_two, 2, 1, true)
-DEFINE_LDS(load_lds_four, 4, 1, true)
 
 static const Step *run_scalar_load(Wave *wave, const Step *step) {
   Access access = step->access;
@@ -413,7 +376,8 @@ static const Step *run_scalar_load(Wave *wave, const Step *step) {
   const char *from = window.bytes >= access.bytes && !view->machine->checking
                          ? window.data
                          : locate(wave, step, wave_first_lane(wave), 0, GLOBAL, address, NULL);
-  if (!from) return NULL;
+  if (!from || (view->machine->checking && !amdsim_check_scalar_load(wave, step, address)))
+    return NULL;
   uint32_t *to = &wave->s[step->inst.dst[0]];
   if (access.bytes < 4)
     *to = load_narrow(access, from, 0);
@@ -424,18 +388,13 @@ static const Step *run_scalar_load(Wave *wave, const Step *step) {
 
 static void plan_quick_way(Step *step) {
   Access access = step->access;
-  bool loads = access.action == LOAD, is_lds = amd_ops[step->inst.op].format == AMD_DS;
+  bool loads = access.action == LOAD;
   // Another thread may count on the two words of a coherent access going together.
   if (access.action > STORE || access.place > SIGNED ||
       (access.bytes == 8 && step->inst.cache & ~AMD_NT))
     return;
   step->transfer =
       sim_transfer_for((SimShape){MIN_OF(access.bytes, 4), (access.bytes + 3) / 4, 1, loads});
-  if (is_lds && access.bytes == 4 && access.parts == 1)
-    step->run = loads ? load_lds_word : store_lds_word;
-  if (is_lds && access.bytes == 4 && access.parts == 2 && loads) step->run = load_lds_words_apart;
-  if (is_lds && access.bytes == 8 && access.parts == 1 && loads) step->run = load_lds_two;
-  if (is_lds && access.bytes == 16 && loads) step->run = load_lds_four;
 }
 
 void amdsim_plan_memory(const SimModule *module, Step *step) {
@@ -455,37 +414,4 @@ void amdsim_plan_memory(const SimModule *module, Step *step) {
                        (step->inst.cache & ~AMD_NT || step->access.action != LOAD);
   step->run = info->format == AMD_SMEM ? run_scalar_load : run_vector;
   if (info->format != AMD_SMEM && !module->machine->checking) plan_quick_way(step);
-}
-
-static bool keeps_runs(const Step *step) {
-  return step->access.parts && step->transfer && step->run != run_vector;
-}
-
-// A like load from the same address whose runs are still kept, or null.
-static const Step *earlier_load(const SimModule *module, const Step *load) {
-  enum { LOOK_BACK = 48 };
-  uint32_t taken = 0;
-  AmdReg address = load->inst.src[0];
-  for (const Step *step = load; step > module->steps && load - step < LOOK_BACK;) {
-    if (step->is_target || (--step)->ends_stretch ||
-        (unsigned)(address - step->inst.dst[0]) < step->result_dwords ||
-        amd_ops[step->inst.op].flags & AMD_CROSS_LANE || step->inst.op == AMD_V_SWAP_B32)
-      return NULL;
-    if (!keeps_runs(step)) continue;
-    if (step->inst.src[0] == address && step->access.action == LOAD &&
-        step->access.bytes == load->access.bytes)
-      return taken >> step->access.runs & 1 ? NULL : step;
-    taken |= 1U << step->access.runs;
-  }
-  return NULL;
-}
-
-void amdsim_share_runs(SimModule *module) {
-  unsigned used = 0;
-  for (Step *step = module->steps; step < module->steps + module->step_count; step++) {
-    if (!keeps_runs(step)) continue;
-    const Step *earlier = step->access.action == LOAD ? earlier_load(module, step) : NULL;
-    step->access.again = earlier != NULL;
-    step->access.runs = earlier ? earlier->access.runs : used++ % SIM_KEPT_RUNS;
-  }
 }

@@ -6,6 +6,7 @@ sim_sources += files(
   'host_calls.c',
   'image.c',
   'lanes.c',
+  'lds.c',
   'load.c',
   'matrix.c',
   'memory.c',

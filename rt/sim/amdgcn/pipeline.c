@@ -17,6 +17,7 @@ typedef struct Pipeline {
   Outstanding queues[QUEUE_COUNT];
   Arrival results[RESULT_SLOTS]; // that are not ready yet
   unsigned result_count;
+  bool loaded[AMD_REG_COUNT + 16]; // by something that is or has been in the queues
   char *problem;
 } Pipeline;
 
@@ -50,9 +51,11 @@ static void retire(Pipeline *p, Outstanding *queue) {
   queue->first = (queue->first + 1) % QUEUE_SLOTS, queue->count--;
 }
 
-static void append(const Pipeline *p, Outstanding *queue, Arrival arrival) {
+static void append(Pipeline *p, Outstanding *queue, Arrival arrival) {
+  const Step *step = &p->steps[arrival.what];
+  if (step->result_dwords) memset(p->loaded + step->inst.dst[0], true, step->result_dwords);
   queue->items[(queue->first + queue->count++) % QUEUE_SLOTS] = arrival;
-  queue->flat += p->steps[arrival.what].inst.form == AMD_FLAT;
+  queue->flat += step->inst.form == AMD_FLAT;
 }
 
 static void issue(Pipeline *p, const Step *step) {
@@ -135,7 +138,7 @@ static bool may_touch(Pipeline *p, const Step *step, AmdReg first, unsigned coun
                number, declared[file]);
       return false;
     }
-    const Step *load = blocking_load(p, step, reg, is_read);
+    const Step *load = p->loaded[reg] ? blocking_load(p, step, reg, is_read) : NULL;
     if (!load) continue;
     char text[256];
     amdsim_describe(dispatch->module, load, text, sizeof text);
@@ -208,6 +211,7 @@ static void pass_time(Pipeline *p, const Step *step) {
 
 static void unpack(Pipeline *p, const PipelineState *state) {
   const Arrival *arrival = state->arrivals;
+  memset(p->loaded, false, sizeof p->loaded);
   for (Queue which = 0; which < QUEUE_COUNT; which++) {
     Outstanding *queue = &p->queues[which];
     queue->first = queue->count = queue->flat = 0;
@@ -230,7 +234,7 @@ static void pack(const Pipeline *p, PipelineState *state) {
     // A later store stands for an earlier one, or each order of them would be a state of its own.
     for (unsigned i = queue->count; i-- > 0;) {
       end[i] = *item_of(queue, i);
-      if (i + 1 < queue->count && end[i].cycle <= p->clock &&
+      if (i + 1 < queue->count && end[i].cycle <= p->clock && end[i].what != end[i + 1].what &&
           are_like_stores(&p->steps[end[i].what], &p->steps[end[i + 1].what]))
         end[i].what = end[i + 1].what;
     }

@@ -10,24 +10,22 @@ INLINED void flush(uint32_t *to, const uint32_t *from) {
   EVERY_LANE (i) to[i] = sim_f32_bits(sim_flush_f32(sim_f32(from[i])));
 }
 
-// Spreads a scalar over the lanes, and applies neg and abs to the word that has the sign.
-INLINED const Row *stage_source(const Wave *wave, const Step *step, unsigned index, const Row *rows,
-                                Row *stage) {
-  const Source *source = &step->sources[index];
-  if (!(step->staged >> index & 1)) return source_in_place(step, index, rows);
-  uint32_t kept = ~((uint32_t)(step->inst.abs >> index) << 31);
-  uint32_t flipped = (uint32_t)(step->inst.neg >> index) << 31;
-  bool is_pair = source->dwords > 1;
-  if (source->is_vector) {
-    rows += source->index;
-    if (is_pair) copy_row(stage[0], rows[0]);
-    EVERY_LANE (i) stage[is_pair][i] = (rows[is_pair][i] & kept) ^ flipped;
-  } else {
-    uint64_t value = wave_scalar(wave, source);
-    if (is_pair) fill_row(stage[0], (uint32_t)value);
-    fill_row(stage[is_pair], ((uint32_t)(value >> 32 * is_pair) & kept) ^ flipped);
+// Spreads scalars over the lanes, and applies neg and abs to the word that has the sign.
+INLINED void stage_sources(const Wave *wave, const Step *step, Row *rows) {
+  EACH_LANE (index, step->staged) {
+    const Source *source = &step->sources[index];
+    Row *stage = (Row *)((uintptr_t)rows + step->offsets[index]);
+    if (!source->is_vector) {
+      fill_row(stage[0], wave->s[source->low] | (uint32_t)source->constant);
+      if (source->dwords > 1) fill_row(stage[1], wave->s[source->high] | source->constant >> 32);
+    }
+    if (!((step->inst.abs | step->inst.neg) >> index & 1)) continue;
+    uint32_t kept = ~((uint32_t)(step->inst.abs >> index) << 31);
+    uint32_t flipped = (uint32_t)(step->inst.neg >> index) << 31;
+    const Row *from = source->is_vector ? rows + source->index : stage;
+    if (source->dwords > 1) copy_row(stage++, from++);
+    EVERY_LANE (i) (*stage)[i] = ((*from)[i] & kept) ^ flipped;
   }
-  return stage;
 }
 
 // Its arguments are in the registers that a lane function's would be.
@@ -51,16 +49,18 @@ INLINED uint32_t compute(const Step *step, Row *d, const Row *a, const Row *b, c
 }
 
 INLINED Row *result_rows(const Step *step, Row *rows) {
-  return amd_is_vector_register(step->inst.dst[0]) ? rows + (step->inst.dst[0] - AMD_V0) : NULL;
+  return amd_is_vector_register(step->inst.dst[0]) ? rows + step->result_row : NULL;
 }
 
-// For a kernel that flushes single precision.
-VECTORISED static uint32_t compute_flushed(const Step *step, Row *d, const Row *in[3],
-                                           uint32_t extra, uint32_t active) {
+INLINED uint32_t compute_flushed(const Step *step, Row *rows, uint32_t extra, uint32_t active) {
   const AmdOpInfo *info = &amd_ops[step->inst.op];
   _Alignas(32) Row flushed[3], result;
-  for (unsigned i = 0; i < 3; i++)
+  const Row *in[3];
+  for (unsigned i = 0; i < 3; i++) {
+    in[i] = source_in_place(step, i, rows);
     if (info->src[i] == AMD_F32) flush(flushed[i], *in[i]), in[i] = &flushed[i];
+  }
+  Row *d = result_rows(step, rows);
   if (info->dst != AMD_F32) return compute(step, d, in[0], in[1], in[2], extra, active);
   uint32_t mask =
       step->lanes(&result, in[0], in[1], in[2], extra, step->few == LANES ? active : ALL_LANES);
@@ -69,65 +69,56 @@ VECTORISED static uint32_t compute_flushed(const Step *step, Row *d, const Row *
   return mask;
 }
 
-VECTORISED static const Step *run_staged(Wave *wave, const Step *step) {
-  if (wave->mode & step->mode_bits & MODE_ROUNDING) return amdsim_run_general(wave, step);
-  bool flushes = step->mode_bits && !(wave->mode & MODE_DENORMALS_32);
-  _Alignas(32) Row stages[3][2];
-  uint64_t extra = wave_scalar(wave, &step->extra), mask = 0;
-  for (unsigned half = 0; half < wave->halves; half++, extra >>= LANES) {
-    uint32_t active = wave->s[AMD_EXEC + half];
-    if (!active) continue;
-    Row *rows = wave->v[half], *d = result_rows(step, rows);
-    const Row *a = stage_source(wave, step, 0, rows, stages[0]);
-    const Row *b = stage_source(wave, step, 1, rows, stages[1]);
-    const Row *c = stage_source(wave, step, 2, rows, stages[2]);
-    active &= flushes ? compute_flushed(step, d, (const Row *[]){a, b, c}, extra, active)
-                      : compute(step, d, a, b, c, extra, active);
-    mask |= (uint64_t)active << LANES * half;
-  }
-  if (step->mask_result != AMD_OFF) wave_set_scalar(wave, step->mask_result, wave->halves, mask);
-  return step;
-}
+// What a function below is compiled to handle.
+enum { WITH_MASKS = 1, WITH_STAGING = 2, WITH_FLUSHING = 4 };
 
-INLINED uint32_t compute_in_place(Wave *wave, const Step *step, unsigned half, bool with_masks) {
+INLINED uint32_t compute_half(Wave *wave, const Step *step, unsigned half, unsigned with) {
   uint32_t active = wave->s[AMD_EXEC + half];
   if (!active) return 0;
   Row *rows = wave->v[half];
-  uint32_t extra = !with_masks ? 0 : wave_scalar(wave, &step->extra) >> LANES * half;
-  return active &
-         compute(step, with_masks ? result_rows(step, rows) : rows + (step->inst.dst[0] - AMD_V0),
-                 source_in_place(step, 0, rows), source_in_place(step, 1, rows),
-                 source_in_place(step, 2, rows), extra, active);
+  if (with & WITH_STAGING) stage_sources(wave, step, rows);
+  uint32_t extra = with & WITH_MASKS ? wave_scalar(wave, &step->extra) >> LANES * half : 0;
+  if (with & WITH_FLUSHING) return active & compute_flushed(step, rows, extra, active);
+  Row *d = with & WITH_MASKS ? result_rows(step, rows) : rows + step->result_row;
+  return active & compute(step, d, source_in_place(step, 0, rows), source_in_place(step, 1, rows),
+                          source_in_place(step, 2, rows), extra, active);
 }
 
-INLINED const Step *run_in_place(Wave *wave, const Step *step, unsigned halves, bool with_masks) {
-  if ((wave->mode ^ DEFAULT_MODE) & step->mode_bits) return run_staged(wave, step);
-  uint64_t mask = compute_in_place(wave, step, 0, with_masks);
-  if (halves == 2) mask |= (uint64_t)compute_in_place(wave, step, 1, with_masks) << LANES;
-  if (with_masks && step->mask_result != AMD_OFF)
+INLINED const Step *run_halves(Wave *wave, const Step *step, unsigned halves, unsigned with) {
+  uint64_t mask = compute_half(wave, step, 0, with);
+  if (halves == 2) mask |= (uint64_t)compute_half(wave, step, 1, with) << LANES;
+  if (with & WITH_MASKS && step->mask_result != AMD_OFF)
     wave_set_scalar(wave, step->mask_result, halves, mask);
   return step;
 }
 
-#define DEFINE_IN_PLACE(name, halves, with_masks)                                                  \
-  VECTORISED static const Step *name(Wave *wave, const Step *step) {                               \
-    return run_in_place(wave, step, halves, with_masks);                                           \
+VECTORISED static const Step *run_in_other_mode(Wave *wave, const Step *step) {
+  if (wave->mode & MODE_ROUNDING || wave->mode & MODE_DENORMALS_32)
+    return amdsim_run_general(wave, step);
+  return run_halves(wave, step, wave->halves, WITH_MASKS | WITH_STAGING | WITH_FLUSHING);
+}
+
+#define DEFINE_RUN(halves, with)                                                                   \
+  VECTORISED static const Step *run_##halves##_with_##with(Wave *wave, const Step *step) {         \
+    if ((wave->mode ^ DEFAULT_MODE) & step->mode_bits) return run_in_other_mode(wave, step);       \
+    return run_halves(wave, step, halves, with);                                                   \
   }
-DEFINE_IN_PLACE(run_32, 1, false)
-DEFINE_IN_PLACE(run_64, 2, false)
-DEFINE_IN_PLACE(run_32_with_masks, 1, true)
-DEFINE_IN_PLACE(run_64_with_masks, 2, true)
+#define LIST_RUN(halves, with) [halves - 1][with] = run_##halves##_with_##with,
+#define RUNS(X) X(1, 0) X(1, 1) X(1, 2) X(1, 3) X(2, 0) X(2, 1) X(2, 2) X(2, 3)
+RUNS(DEFINE_RUN)
+static StepFunction *const runs[2][WITH_FLUSHING] = {RUNS(LIST_RUN)};
 
 // CDNA's pairs of floats.
 VECTORISED static const Step *run_packed(Wave *wave, const Step *step) {
   if (wave->mode != DEFAULT_MODE) return amdsim_run_general(wave, step);
-  _Alignas(32) Row stages[3][2], d[2];
+  _Alignas(32) Row d[2];
   for (unsigned half = 0; half < wave->halves; half++) {
     uint32_t active = wave->s[AMD_EXEC + half];
     if (!active) continue;
     const Row *low[3], *high[3];
+    stage_sources(wave, step, wave->v[half]);
     for (unsigned i = 0; i < 3; i++) {
-      const Row *rows = stage_source(wave, step, i, wave->v[half], stages[i]);
+      const Row *rows = source_in_place(step, i, wave->v[half]);
       low[i] = rows + (step->inst.op_sel >> i & 1);
       high[i] = rows + (step->inst.op_sel_hi >> i & 1);
     }
@@ -168,6 +159,7 @@ static void plan_source(SimModule *module, Step *step, unsigned index) {
   if ((step->inst.neg | step->inst.abs) >> index & 1 ||
       !(source->is_vector || source->is_constant)) {
     step->staged |= 1 << index;
+    step->offsets[index] = (2 * index - (size_t)STAGE_ROWS) * sizeof(Row);
   } else if (source->is_vector) {
     step->offsets[index] = source->index * sizeof(Row);
   } else {
@@ -188,9 +180,6 @@ void amdsim_plan_plain(SimModule *module, Step *step) {
     step->mode_bits = MODE_ROUNDING | MODE_DENORMALS_32;
   bool with_masks =
       step->mask_result != AMD_OFF || !step->extra.is_constant || step->extra.constant;
-  static StepFunction *const in_place[2][2] = {{run_32, run_32_with_masks},
-                                               {run_64, run_64_with_masks}};
-  step->run = info->dst == AMD_F32X2 ? run_packed
-              : step->staged         ? run_staged
-                                     : in_place[amd_is_cdna(module->image.chip)][with_masks];
+  unsigned with = (with_masks ? WITH_MASKS : 0) | (step->staged ? WITH_STAGING : 0);
+  step->run = info->dst == AMD_F32X2 ? run_packed : runs[amd_is_cdna(module->image.chip)][with];
 }

@@ -189,7 +189,8 @@ bool amdsim_plan_control(AmdChip chip, Step *step) {
   step->run = control_function(op);
   if (amd_ops[op].flags & AMD_BRANCHES) plan_branch(chip, step);
   step->ends_stretch = step->run && op != AMD_S_GETPC_B64 && op != AMD_S_BARRIER_SIGNAL;
-  return step->run || op == AMD_S_DCACHE_INV || op == AMD_V_NOP || op == AMD_S_WAITCNT_VSCNT ||
+  if (op == AMD_S_DCACHE_INV) step->run = amdsim_invalidate_scalar_cache;
+  return step->run || op == AMD_V_NOP || op == AMD_S_WAITCNT_VSCNT ||
          (amd_ops[op].format == AMD_SOPP && op != AMD_S_CODE_END) ||
          amd_ops[op].format == AMD_CACHE;
 }

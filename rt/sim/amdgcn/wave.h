@@ -50,11 +50,11 @@ typedef struct Source {
   bool direct; // needs no staging but to be spread over the lanes
 } Source;
 
+enum { ACCESS_LOADS, ACCESS_STORES }; // the first actions; the rest are atomic
+
 typedef struct Access {
   uint8_t action, bytes, place, parts;
   bool polls;
-  uint8_t runs; // which of the wave's describes its addresses
-  bool again;   // an earlier step has looked for them
   uint16_t offset_unit;
 } Access;
 
@@ -66,12 +66,15 @@ struct Step {
     SimTransfer *transfer; // null if it has no quick way
     const Step *target;    // of a branch
   };
-  // A plain vector instruction's source is at `offset + (the wave's rows & in_wave)`.
+  // A plain vector instruction's source is at `offset + (the wave's rows & in_wave)`. An access of
+  // LDS has its offsets in bytes here.
   uintptr_t offsets[3];
   int8_t in_wave[3];
-  uint8_t staged;    // a bit for each source that must be prepared instead
+  uint8_t staged;    // a bit for each source that must be prepared there
   uint8_t few;       // so many lanes are best given to the lane function one by one
   uint8_t mode_bits; // that it heeds
+  uint16_t result_row;
+  uint8_t runs; // which of the wave's describes its addresses in LDS
   uint8_t result_dwords;
   AmdReg mask_result; // or AMD_OFF
   bool is_signed;     // its 16-bit integers
@@ -135,18 +138,22 @@ typedef struct Block {
 typedef enum WaveState { WAVE_READY, WAVE_AT_BARRIER, WAVE_FINISHED, WAVE_FAULTED } WaveState;
 
 enum { MODE_ROUNDING = 0x0f, MODE_DENORMALS_32 = 0x30, DEFAULT_MODE = 0xf0 };
+enum { STAGE_ROWS = 6 };
 enum { IEEE_MODE = 254 }; // its place in Wave.s, from where minimum and maximum take it
+
+enum { WATCHED_STORES = 128 };
 
 // What the checker keeps of a wave.
 typedef struct Watch {
   const Step *arrivals[2 * LANES]; // at a barrier, by lane, where threads take turns
+  uint64_t stores[WATCHED_STORES]; // of recent words of global memory: address times 64, plus lane
   const Step *poll;                // the last since memory changed, or null
   unsigned polling_lane;
   uint64_t changes, idle_turns, fingerprint;
 } Watch;
 
 struct Wave {
-  Row *v[2];
+  Row *v[2]; // before each lie STAGE_ROWS, for sources that must be prepared
   unsigned halves;
   AmdChip chip;
   uint32_t mode;
@@ -223,6 +230,9 @@ void amdsim_attach_sites(SimModule *module);
 SimPlace amdsim_place(const Block *block, const AmdSiteRecord *site, uint32_t thread);
 bool amdsim_start_checking(Block *block); // false if memory has run out
 bool amdsim_check_barrier(Wave *wave);
+void amdsim_note_store(Wave *wave, unsigned lane, uint64_t address, unsigned bytes);
+bool amdsim_check_scalar_load(Wave *wave, const Step *step, uint64_t address);
+StepFunction amdsim_invalidate_scalar_cache;
 bool amdsim_repeats(Wave *wave); // with memory unchanged; asked after each of its turns
 void amdsim_describe_deadlock(Wave *wave);
 
@@ -250,7 +260,12 @@ void amdsim_plan_vector(SimModule *module, Step *step);
 void amdsim_plan_cross_lane(Step *step);
 void amdsim_plan_memory(const SimModule *module, Step *step);
 StepFunction amdsim_matrix;
-void amdsim_share_runs(SimModule *module); // once the branches' targets are known
+
+// memory.c: any access by one half; false after a fault
+bool amdsim_access_half(Wave *wave, const Step *step, unsigned half);
+
+// lds.c: once the branches' targets are known
+void amdsim_plan_lds(SimModule *module);
 
 // vector.c and plain.c: the way for any vector arithmetic, and a quicker one if the step suits it
 StepFunction amdsim_run_general;

@@ -38,7 +38,7 @@ static void release_if_complete(Block *block, Barrier *barrier) {
 }
 
 void sim_ptx_release_barriers(Block *block) {
-  for (unsigned i = 0; i < BARRIER_COUNT; i++)
+  EACH_LANE (i, block->used_barriers)
     if (block->barriers[i].arrived) release_if_complete(block, &block->barriers[i]);
 }
 
@@ -74,6 +74,7 @@ void sim_ptx_arrive_at_barrier(Warp *warp) {
         barrier->voters++;
       }
   }
+  warp->block->used_barriers |= 1U << number;
   barrier->expected = threads / LANES;
   barrier->arrived |= 1U << warp->number;
   if (first->op->source->opcode == PTX_BARRIER_ARRIVE) {

@@ -89,7 +89,7 @@ static void *create(void *context) {
 static void start(void *slot, const uint32_t index[3]) {
   Block *block = slot;
   memcpy(block->index, index, sizeof block->index);
-  memset(block->barriers, 0, sizeof block->barriers);
+  EACH_LANE (i, block->used_barriers) block->barriers[i] = (Barrier){0};
   block->live_warps = 0;
   if (block->view.races) sim_races_reset(block->view.races);
 }

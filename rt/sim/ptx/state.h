@@ -90,7 +90,8 @@ struct Block {
   Warp *warps;
   uint32_t warp_count, live_warps;
   Barrier barriers[BARRIER_COUNT];
-  Frame **spare_frames; // by function index
+  uint32_t used_barriers; // a bit each
+  Frame **spare_frames;   // by function index
   uint64_t instructions;
   bool polled; // in this turn
   SimView view;
