@@ -237,6 +237,10 @@ static void rewrite_tokens(Reader *reader, Text *marks) {
       // Only the device may use it, which the host compiler cannot see.
       if (declaration.is_static && at < declaration.name && KIND(at + 1) != TOKEN_LBRACKET)
         reader_write(reader, removal, "__attribute__((unused))");
+      // As under nvcc, an instance exists even if only dead code names it.
+      if (declaration.is_global && declaration.is_template && declaration.body != NOWHERE &&
+          at < declaration.name && KIND(at + 1) != TOKEN_LBRACKET)
+        reader_write(reader, removal, "__attribute__((used))");
       if (at < seen_until) replaced = rewrite_declaration(reader, &declaration, marks);
     }
   }

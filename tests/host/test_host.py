@@ -19,7 +19,8 @@ def test_ptx_holds_the_instances_that_host_code_uses(tmp_path):
     (tmp_path / "k.cu").write_text(
         "template <class T> __global__ void k(T *p) { *p = 1; }\n"
         "template <class T> void launch(T *p) { k<<<1, 1>>>(p); }\n"
-        "void use(int *i, float *f) { launch(i), launch(f); }\n"
+        "void use(int *i) { launch(i); }\n"
+        "inline void never_called(float *f) { launch(f); }\n"
     )
     ptx = run(HEDDLE, "-ptx", "k.cu", "-o", "-", cwd=tmp_path).stdout
     assert sorted(re.findall(r"\.entry (\w+)", ptx)) == ["_Z1kIfEvPT_", "_Z1kIiEvPT_"]
