@@ -43,7 +43,8 @@ static bool try_pair(MirFunction *fn, MirInst *first, MirInst *second) {
   return false;
 }
 
-// `loading` has the vector registers that a load has written and nothing has read since.
+// `loading` has the vector registers that a load from memory has written and nothing has read
+// since.
 static bool waits_for_load(const Footprint *footprint, BitSet loading) {
   for (unsigned i = 0; i < COUNT_OF(footprint->read); i++)
     if (footprint->read[i].count && bitset_has(loading, footprint->read[i].first)) return true;
@@ -55,7 +56,7 @@ static void track_loads(const MirFunction *fn, const MirInst *inst, BitSet loadi
   for (unsigned i = 0; i < COUNT_OF(own.read); i++)
     for (unsigned reg = 0; reg < own.read[i].count; reg++)
       bitset_remove(loading, own.read[i].first + reg);
-  for (unsigned reg = 0; mir_has(inst, AMD_LOADS) && reg < own.written[0].count; reg++)
+  for (unsigned reg = 0; mir_op_info(inst)->format == AMD_VMEM && reg < own.written[0].count; reg++)
     bitset_add(loading, own.written[0].first + reg);
 }
 
@@ -70,7 +71,7 @@ static void find_partner(MirFunction *fn, MirInst *first, BitSet loading) {
         second->hw.op == AMD_S_SWAPPC_B64)
       return;
     passed[count] = finish_footprint(fn, second);
-    passes_load |= mir_has(second, AMD_LOADS);
+    passes_load |= format == AMD_VMEM && mir_has(second, AMD_LOADS);
     // That load would then start only when an earlier one had finished.
     if (passes_load && waits_for_load(&passed[count], loading)) continue;
     // Both halves read before either writes.
