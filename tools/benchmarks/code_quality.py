@@ -57,6 +57,39 @@ def ptx(bench: Bench) -> None:
     table("PTX instructions executed, and registers after ptxas (counted)", columns, rows())
 
 
+def innermost_loops(listing: str) -> tuple[int, list[int]]:
+    """The instructions in nvdisasm's listing, and in each of its innermost loops."""
+    count, labels, loops = 0, {}, []
+    for line in listing.splitlines():
+        if line.startswith(".L_"):
+            labels[line.rstrip(":")] = count
+        elif re.match(r"\s+/\*[0-9a-f]+\*/", line) and " NOP" not in line:
+            count += 1
+            target = re.search(r"BRA.*`\((\S+)\)", line)
+            start = labels.get(target[1], count) if target else count
+            if start < count - 1:  # a branch to itself ends every kernel
+                loops.append((start, count))
+    inner = [a for a in loops if not any(a != b and a[0] <= b[0] and b[1] <= a[1] for b in loops)]
+    return count, sorted((end - start for start, end in inner), reverse=True)
+
+
+def sass(bench: Bench) -> None:
+    """Loops are listed and not compared, since the compilers may unroll them differently."""
+    nvcc, nvdisasm, image = peer("nvcc"), peer("nvdisasm"), bench.folder / "out.cubin"
+
+    def measure(compiler: pathlib.Path, kernel: pathlib.Path) -> tuple[int, list[int]]:
+        run(compiler, "-arch=sm_90", "-cubin", *DEVICE_ONLY, kernel, "-o", image)
+        return innermost_loops(run(nvdisasm, "-c", image).stdout)
+
+    def rows() -> Rows:
+        for kernel in bench.kernels:
+            own, theirs = measure(HEDDLE, kernel), measure(nvcc, kernel)
+            yield [kernel.stem, own[0], theirs[0], own[0] / theirs[0], own[1][:4], theirs[1][:4]]
+
+    columns = ["Kernel", "Instructions", "nvcc's", "ratio", "Longest inner loops", "nvcc's"]
+    table("SASS instructions for sm_90, as written (counted)", columns, rows())
+
+
 def waves(target: str, image: pathlib.Path) -> int:
     """How many waves a SIMD holds, as far as vector registers decide it."""
     registers = largest(
