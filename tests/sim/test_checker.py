@@ -57,6 +57,34 @@ def test_a_wild_access_is_an_error_without_the_checker(program, target):
     assert done.stderr.startswith(f"{SOURCE}:{line}: error: out-of-bounds write")
 
 
+OVERRUN = """#include <cstdio>
+#include <initializer_list>
+__global__ void twice(float *out, const float *in) {
+  int i = blockIdx.x * 256 + threadIdx.x;
+  out[i] = 2 * in[i];
+}
+int main() {
+  float *small, *large;
+  cudaMalloc(&small, 4 << 10), cudaMalloc(&large, 4 << 20);
+  for (int blocks : {4, 4096}) {
+    twice<<<blocks, 256>>>(small, large);
+    std::puts(cudaGetErrorName(cudaDeviceSynchronize()));
+  }
+}
+"""
+
+
+def test_a_raised_kernel_cannot_overrun_its_buffer(tmp_path):
+    source, program = tmp_path / "overrun.cu", tmp_path / "overrun"
+    source.write_text(OVERRUN)
+    run(HEDDLE, "-arch=gemmini,tpu", source, "-o", program)
+    for target in ["gemmini", "tpu"]:
+        stats = tmp_path / target
+        env = {"HEDDLE_DEVICE": "sim", "HEDDLE_TARGET": target, "HEDDLE_STATS": stats}
+        assert run(program, env=env).stdout.split() == ["cudaSuccess", "cudaErrorIllegalAddress"]
+        assert '"raised": ["map"]' in stats.read_text().splitlines()[0]
+
+
 def test_faults_in_the_ptx_of_nvcc(tmp_path):
     image, program = tmp_path / "image.ptx", tmp_path / "program"
     run(oracle("nvcc"), "-arch=sm_90", SOURCE, "-lineinfo", "-ptx", "-o", image)
