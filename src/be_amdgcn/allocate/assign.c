@@ -76,12 +76,12 @@ static bool place(const Grouping *g, File *file, Group *group, uint32_t base) {
   if (reused && group->width == 1 && reused->bank == group->bank)
     wishes[2] = reused->place + g->offset_of[group->reuses] - base;
   // On gfx1201 every write to a scalar register that the vector unit has ever read needs a wait, so
-  // the other scalars keep to the top. They cost a kernel nothing there.
-  bool downwards = g->fn->chip == AMD_GFX1201 && group->bank == MIR_SCALAR &&
-                   !group->read_by_vector_unit && g->fn->routine->fn->is_kernel;
+  // the other scalars start from the middle of the file. They cost a kernel nothing there.
+  bool apart = g->fn->chip == AMD_GFX1201 && group->bank == MIR_SCALAR &&
+               !group->read_by_vector_unit && g->fn->routine->fn->is_kernel;
   for (uint32_t i = 0; i < COUNT_OF(wishes) + file->limit; i++) {
-    uint32_t step = i - (uint32_t)COUNT_OF(wishes);
-    uint32_t first = i < COUNT_OF(wishes) ? wishes[i] : downwards ? file->limit - 1 - step : step;
+    uint32_t first = i < COUNT_OF(wishes) ? wishes[i] : i - (uint32_t)COUNT_OF(wishes);
+    if (apart && i >= COUNT_OF(wishes)) first = (first + file->limit / 2) % file->limit;
     if (!fits(g->fn, file, group, first)) continue;
     occupy(g, file, group, first, base);
     return true;

@@ -198,8 +198,7 @@ void allocate_form_groups(Grouping *g) {
       for (uint32_t i = 0; i < mir_size(*copy, MIR_D0); i++)
         share_register(g, (*copy)->words[i], mir_words(*copy, MIR_S0)[i]);
   MIR_EACH_BLOCK (id, fn)
-    for (const MirInst *inst = mir_block(fn, id)->last; inst; inst = inst->prev)
-      accumulate_in_place(g, inst);
+    MIR_EACH_INST_BACKWARDS (inst, mir_block(fn, id)) accumulate_in_place(g, inst);
   uint32_t kept = 0;
   VEC_EACH (each, g->groups) {
     Group *group = *each;

@@ -163,7 +163,7 @@ static const MirInst *previous_real(const MirInst *inst) {
 static void scan_block(RangeFinder *f, const MirBlock *block) {
   const MirFunction *fn = f->g->fn;
   uint32_t clause_end = 0;
-  for (const MirInst *inst = block->last; inst; inst = inst->prev) {
+  MIR_EACH_INST_BACKWARDS (inst, block) {
     uint32_t read = 2 * inst->index, end = inst->flags & MIR_LATE_KILL ? read + 2 : read + 1;
     MIR_EACH_DEF (word, inst) born_at(f, *word, inst->hw.op == MIR_PHI ? f->block_start : read + 1);
     if (inst->hw.op == MIR_PHI) continue;

@@ -220,10 +220,22 @@ MirInst *mir_producer(const MirFunction *fn, MirOperand operand);
 
 #define MIR_EACH_BLOCK(id, fn) for (uint32_t id = 0; id < (fn)->blocks.count; id++)
 
+// Instructions lie in memory roughly in their order, and those of a large function outgrow the
+// caches, so a walk asks early for what lies so many bytes further on.
+static inline void mir_fetch_ahead(const MirInst *inst, ptrdiff_t distance) {
+  for (unsigned line = 0; line < 4; line++)
+    __builtin_prefetch((const char *)inst + distance + 64 * line);
+}
+enum { MIR_FETCH_DISTANCE = 2048 };
+
 // The current instruction may be removed or moved; one inserted right after it is skipped.
 #define MIR_EACH_INST(inst, fn, id)                                                                \
   for (MirInst *inst = mir_block(fn, id)->first, *inst##_next;                                     \
-       inst && (inst##_next = inst->next, 1); inst = inst##_next)
+       inst && (mir_fetch_ahead(inst, MIR_FETCH_DISTANCE), inst##_next = inst->next, 1);           \
+       inst = inst##_next)
+#define MIR_EACH_INST_BACKWARDS(inst, block)                                                       \
+  for (MirInst *inst = (block)->last; inst && (mir_fetch_ahead(inst, -MIR_FETCH_DISTANCE), 1);     \
+       inst = inst->prev)
 #define MIR_EACH_DEF(word, inst)                                                                   \
   for (MirWord *word = (inst)->words; word < mir_words(inst, MIR_S0); word++)
 #define MIR_EACH_USE(word, inst)                                                                   \

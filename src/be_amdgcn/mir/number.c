@@ -152,7 +152,7 @@ uint32_t *mir_remove_dead(MirFunction *fn) {
   Sweep s = {fn, ARENA_ARRAY(fn->arena, uint32_t, fn->words.count)};
   const MirInst *implied[2] = {0}; // by a later instruction, through SCC and through VCC
   for (uint32_t id = fn->blocks.count; id--;)
-    for (MirInst *inst = mir_block(fn, id)->last; inst; inst = inst->prev) {
+    MIR_EACH_INST_BACKWARDS (inst, mir_block(fn, id)) {
       bool needed = inst == implied[0] || inst == implied[1] || must_stay(inst);
       MIR_EACH_DEF (word, inst) needed |= !mir_is_register(*word) && s.uses[*word];
       inst->index = needed ? NEEDED : PASSED_OVER;

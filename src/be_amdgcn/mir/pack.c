@@ -145,7 +145,7 @@ void mir_pack_floats(MirFunction *fn) {
   Packer p = {fn, ARENA_ARRAY(fn->arena, Half, fn->words.count)};
   uint32_t index = UINT32_MAX;
   for (uint32_t id = fn->blocks.count; id--;)
-    for (MirInst *inst = mir_block(fn, id)->last; inst; inst = inst->prev) {
+    MIR_EACH_INST_BACKWARDS (inst, mir_block(fn, id)) {
       inst->index = --index;
       if (inst->hw.op == MIR_LOGICAL_END || inst->hw.op == MIR_CALL || mir_writes_exec(inst))
         index -= MAX_DISTANCE;
