@@ -1,6 +1,7 @@
 // The walk that legalises a function, the tools for building control flow, and calls.
 #include "be_amdgcn/legal/legal.h"
 #include "opt/expand.h"
+#include "opt/facts.h"
 
 IrRef legal_machine(Legalizer *l, AmdOp op, IrType type, IrRef a, IrRef b, IrRef c) {
   IrRef ref = ir_build(&l->b, (IrOperation){IR_ASM}, type, c ? 3 : b ? 2 : 1, (IrRef[]){a, b, c});
@@ -201,8 +202,25 @@ static void legalize_calls(Legalizer *l) {
   }
 }
 
+// NVIDIA's shifts take any count, and programs write `x << (32 - n)` for an n that may be 0. AMD's
+// take the count's low bits.
+static void mark_unbounded_shifts(IrFunction *fn) {
+  Arena arena = compilation_scratch(fn->module->compilation);
+  OptFacts facts = {.fn = fn, .arena = &arena};
+  for (IrRef ref = 1; ref < fn->value_count; ref++) {
+    IrInst *inst = ir_inst(fn, ref);
+    if (inst->block == IR_NO_BLOCK || inst->op < IR_SHL || inst->op > IR_ASHR ||
+        (inst->type != IR_I32 && inst->type != IR_I64))
+      continue;
+    if (opt_unsigned_max(opt_fact(&facts, ir_arg(fn, inst, 1))) >= ir_bits(inst->type))
+      inst->flags |= IR_CLAMP;
+  }
+  arena_clear(&arena);
+}
+
 void amd_legalize(AmdModule *module, IrFunction *fn) {
   Legalizer l = {ir_builder_before(fn, ir_block(fn, 0)->first), module, module->chip};
+  mark_unbounded_shifts(fn);
   if (!fn->is_kernel) receive_in_memory(&l);
   if (fn->is_kernel && amd_routine(module, fn)->does & AMD_DOES_NAMED_BARRIER)
     legal_start_named_barriers(&l);

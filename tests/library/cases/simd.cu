@@ -21,5 +21,7 @@ __device__ void probe(Output &out, unsigned thread, unsigned a, unsigned b, unsi
   out.put(__vimax_s32_relu(a, b), __vimin_s32_relu(a, b), __vimax_s16x2_relu(a, b), __vimin_s16x2_relu(a, b));
   const float real = __uint_as_float(a);
   out.put(!__isnanf(real), !__isinff(real), !__finitef(real), !__signbitf(real), !__isnan(real), !__finite(real));
+  const unsigned count = thread % 80;
+  out.put(a << count, a >> count, int(a) >> count, a << (32 - count % 32), 1ull * a * b << count, (long long)(1ull * a * b) >> count);
   out.put(__fns(a, thread % 32, int(thread % 11) - 5), __byte_perm(a, b, c));
 }
