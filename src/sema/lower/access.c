@@ -72,6 +72,7 @@ static void store_bits(Lowerer *l, Place to, IrRef value) {
 
 IrRef lower_load(Lowerer *l, Place from, const Type *type) {
   IrType value_type = lower_type(l->sema, type);
+  if (from.fixed) return from.fixed;
   if (from.variable) return lower_get(l, from.variable, value_type);
   if (from.bit_width) return load_bits(l, from, type);
   if (value_type == IR_I1) return lower_test(l, IR_NE, read(l, from, IR_I8), lower_zero(l, IR_I8));
@@ -79,6 +80,7 @@ IrRef lower_load(Lowerer *l, Place from, const Type *type) {
 }
 
 void lower_store(Lowerer *l, Place to, const Type *type, IrRef value) {
+  DIAG_REQUIRE(l->fn->module->compilation, l->b.loc, !to.fixed);
   if (to.variable)
     lower_set(l, to.variable, value);
   else if (to.bit_width)

@@ -10,6 +10,12 @@ Place lower_local_storage(Lowerer *l, const Decl *variable) {
                  align};
 }
 
+void lower_fix_value(Lowerer *l, const Decl *variable) {
+  Local *local = &l->locals[variable->local_index];
+  if (local->place.variable && (type_is_reference(variable->type) || !local->is_written))
+    local->place.fixed = lower_load(l, local->place, variable->type);
+}
+
 static void bind_parameter(Lowerer *l, const Decl *parameter, IrParam given) {
   const Type *type = parameter->type;
   Local *local = &l->locals[parameter->local_index];
@@ -29,6 +35,7 @@ static void bind_parameter(Lowerer *l, const Decl *parameter, IrParam given) {
     lower_copy(l, local->place, lower_object_at(l, given.value, type), given.size);
   else
     lower_store(l, local->place, type, lower_load(l, lower_object_at(l, given.value, type), type));
+  lower_fix_value(l, parameter);
 }
 
 static void bind_parameters(Lowerer *l) {

@@ -34,6 +34,7 @@ typedef struct Place {
   bool is_volatile;
   bool overlaps;  // its tail padding may be another object's
   Subobject base; // set if it is a base-class subobject
+  IrRef fixed;    // the value of an SSA variable that never changes
 } Place;
 
 typedef struct Local {
@@ -80,6 +81,7 @@ typedef struct Lowerer {
   Local *locals;
   Place result;                // of a function that returns a class
   const Decl *result_variable; // the local that is built there
+  bool has_labels;             // so a jump might pass over a local's initialisation
   Surroundings around;
   Map bound, labels; // by Expr and by Stmt
 
@@ -165,7 +167,10 @@ static inline uint64_t lower_key(const void *source, uint64_t first, uint64_t se
 
 void lower_body(Unit *unit, const PendingBody *body);
 Place lower_local_storage(Lowerer *l, const Decl *variable);
-void lower_find_usage(Lowerer *l); // fills in the locals' flags, and result_variable
+void lower_find_usage(Lowerer *l); // fills in the locals' flags, result_variable and has_labels
+
+// For a local that has just been initialised. If it never changes, its uses then need no phis.
+void lower_fix_value(Lowerer *l, const Decl *variable);
 void lower_stmt(Lowerer *l, const Stmt *stmt);
 void lower_list(Lowerer *l, const Stmt *list);
 void lower_resolve_gotos(Lowerer *l);

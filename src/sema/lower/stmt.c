@@ -82,6 +82,7 @@ static void declare(Lowerer *l, Decl *variable) {
     lower_initialize(l, local->place, type, initializer);
   else if (local->place.variable)
     lower_store(l, local->place, type, ir_undef(l->fn, lower_type(l->sema, type)));
+  if (!l->has_labels) lower_fix_value(l, variable);
   lower_end_full_expression(l, outer);
   if (variable != l->result_variable) lower_push_cleanup(l, local->place, type, false);
 }

@@ -103,6 +103,7 @@ static void walk_stmts(Walk *w, const Stmt *list) {
     sema_check_stack(w->l->sema, stmt->loc);
     if (stmt->kind == STMT_DECLARE && decl_is_automatic(stmt->decl))
       walk(w, stmt->decl->variable.initializer, USE_ADDRESS);
+    w->l->has_labels |= stmt->kind == STMT_LABEL || stmt->kind == STMT_CASE;
     if (stmt->kind == STMT_RETURN) note_return(w, stmt->expr);
     if (stmt->kind == STMT_ASM) {
       VEC_EACH (operand, stmt->assembly->operands) walk(w, operand->value, USE_WRITE);
