@@ -50,7 +50,7 @@ objcopy = find_program('objcopy')
 heddle_joined = custom_target('heddle_joined',
   input: heddle_core,
   output: 'heddle_joined.o',
-  command: [cc.cmd_array(), '-r', '-nostdlib', '-o', '@OUTPUT@', '-Wl,-u,heddle_compile', '@INPUT@'])
+  command: [cc.cmd_array(), '-r', '-nostdlib', '-Wl,--force-group-allocation', '-o', '@OUTPUT@', '-Wl,-u,heddle_compile', '@INPUT@'])
 heddle_object = custom_target('heddle_object',
   input: heddle_joined,
   output: 'heddle.o',

@@ -6,7 +6,7 @@ cublas_parts = static_library('heddle_cublas', 'handle.c', 'operations.c',
 cublas_joined = custom_target('cublas_joined',
   input: [cublas_parts, heddle_object],
   output: 'joined.o',
-  command: [cc.cmd_array(), '-r', '-nostdlib', '-o', '@OUTPUT@',
+  command: [cc.cmd_array(), '-r', '-nostdlib', '-Wl,--force-group-allocation', '-o', '@OUTPUT@',
     '-Wl,--whole-archive', '@INPUT0@', '-Wl,--no-whole-archive', '@INPUT1@'])
 cublas_object = custom_target('cublas_object',
   input: cublas_joined,

@@ -31,7 +31,7 @@ runtime_parts = static_library('heddle_runtime', runtime_sources,
 runtime_joined = custom_target('runtime_joined',
   input: [runtime_parts, heddle_sim, heddle_core],
   output: 'joined.o',
-  command: [cc.cmd_array(), '-r', '-nostdlib', '-o', '@OUTPUT@',
+  command: [cc.cmd_array(), '-r', '-nostdlib', '-Wl,--force-group-allocation', '-o', '@OUTPUT@',
     '-Wl,--whole-archive', '@INPUT0@', '@INPUT1@', '-Wl,--no-whole-archive', '@INPUT2@'])
 runtime_object = custom_target('runtime_object',
   input: runtime_joined,

@@ -115,6 +115,13 @@ static void choose_target(HeddleResult *result) {
   result->image.architecture = result->target->name;
 }
 
+// --fmad=false also holds for half-precision operators and for PTX, as nvcc hands it on to ptxas.
+static void forbid_contraction(IrModule *module) {
+  VEC_EACH (fn, module->functions)
+    IR_EACH_BLOCK (block, *fn)
+      IR_EACH_INST (ref, *fn, block) ir_inst(*fn, ref)->flags &= ~IR_CONTRACT;
+}
+
 static void run_stages(HeddleResult *result) {
   Compilation *compilation = &result->compilation;
   const HeddleJob *job = &result->job;
@@ -136,8 +143,9 @@ static void run_stages(HeddleResult *result) {
 
   // Relocatable IR is optimised once, after the link.
   bool for_linking = job->output == HEDDLE_OUTPUT_IR && result->settings.backend.relocatable;
+  if (!for_linking) ptx_lower_inline_asm(module, result->target);
+  if (!result->settings.lower.contract) forbid_contraction(module);
   if (!for_linking) {
-    ptx_lower_inline_asm(module, result->target);
     compilation_stop_on_errors(compilation);
     // A systolic backend optimises twice: for raising, and for threads.
     if (job->output == HEDDLE_OUTPUT_IR || result->target->backend->family != TARGET_SYSTOLIC)

@@ -126,6 +126,17 @@ def test_stages_and_other_inputs(heddle, tmp_path):
     assert "_Z1kPi after" in heddle("-ptx", "--print-after=all", "k.ir").stderr
 
 
+def test_no_product_is_fused_without_fmad(heddle, tmp_path):
+    (tmp_path / "k.cu").write_text(
+        "#include <cuda_fp16.h>\n__global__ void k(__half *h, float *f) {\n"
+        "  h[0] = h[1] * h[2] + h[3];\n"
+        '  asm("mul.f32 %0, %0, %1; add.f32 %0, %0, %1;" : "+f"(f[0]) : "f"(f[1]));\n}\n'
+    )
+    assert heddle("--emit=ir", "k.cu").stdout.count("fma ") == 2
+    unfused = heddle("--emit=ir", "--fmad=false", "k.cu").stdout
+    assert "fma" not in unfused and "contract" not in unfused
+
+
 def test_cubin(heddle, tmp_path):
     oracle("ptxas")
     heddle("-cubin", "-DVALUE=1", "k.cu")

@@ -30,6 +30,8 @@ def kernel(seed: int) -> str:
         ).stdout
     text = re.sub(r"(?s)/\*.*?\*/", "", text)
     text = re.sub(r"(?m)^.*(csmith\.h|print_hash_value\)|_main_begin|crc32_gentab).*$", "", text)
+    if re.search(r"&\w+(\[\d+\])*\.f", text):  # a pointer to a packed member would be misaligned
+        text = re.sub(r"#pragma pack.*", "", text)
     # Csmith declares every function and global static, and no local.
     text = re.sub(r"(?m)^(?=static |.*& operator=)", "__device__ ", text)
     text = text.replace("int main (void)", "__device__ u64 checksum()")

@@ -9,7 +9,7 @@ systolic_parts = static_library('heddle_systolic',
 systolic_joined = custom_target('systolic_joined',
   input: [systolic_parts, heddle_sim, heddle_core],
   output: 'joined.o',
-  command: [cc.cmd_array(), '-r', '-nostdlib', '-o', '@OUTPUT@',
+  command: [cc.cmd_array(), '-r', '-nostdlib', '-Wl,--force-group-allocation', '-o', '@OUTPUT@',
     '-Wl,-u,__heddle_systolic_engine', '@INPUT@'])
 systolic_object = custom_target('systolic_object',
   input: systolic_joined,
