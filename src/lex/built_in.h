@@ -3,6 +3,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define STANDARD_ROOT BUILT_IN_ROOT "std/"
 #define PRELUDE_NAME "heddle/prelude.h"
 
 // Heddle's own headers, from rt/include, as pack/ leaves them: most declarations and #defines are

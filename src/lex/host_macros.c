@@ -90,24 +90,43 @@ static bool is_host_operator(Preprocessor *pp, Token name) {
   return host_has_feature_operators;
 }
 
+// Whether the program or the prelude has itself included this header, or its C++ form.
+static bool was_included(const Preprocessor *pp, const char *name) {
+  size_t stem = strcspn(name, ".");
+  VEC_EACH (header, pp->unopened) {
+    const char *included = host_text + known_headers[*header].name;
+    if (!strcmp(included, name) ||
+        (included[0] == 'c' && strlen(included) == stem + 1 && !strncmp(included + 1, name, stem)))
+      return true;
+  }
+  return false;
+}
+
 // The device's versions of standard headers include more of one another than the host's do.
-static bool is_device_extra(Preprocessor *pp, const Macro *macro, Token name) {
-  return macro->is_built_in && macro->loc &&
-         pp_is_standard_path(source_file(pp->compilation, macro->loc)->path) &&
-         known_macro(pp, name) && possible_definer(pp, name) < 0;
+static bool may_be_device_extra(Preprocessor *pp, const Macro *macro, Token name) {
+  if (!macro->is_built_in || !macro->loc) return false;
+  const char *path = source_file(pp->compilation, macro->loc)->path;
+  return pp_is_standard_path(path) && !was_included(pp, path + strlen(STANDARD_ROOT)) &&
+         known_macro(pp, name);
+}
+
+// The macros of the unopened headers, or null.
+static const char *ask_about_unopened(Preprocessor *pp) {
+  Text source = {.arena = pp->arena};
+  VEC_EACH (header, pp->unopened)
+    text_format(&source, "#include <%s>\n", host_text + known_headers[*header].name);
+  return ask_host(pp, text_string(&source));
 }
 
 Macro *pp_tested_macro(Preprocessor *pp, Token name) {
   Macro *macro = pp_macro(pp, name.atom);
-  if (pp->file_flags) return macro;
-  if (macro) return is_device_extra(pp, macro, name) ? NULL : macro;
-  if (is_host_operator(pp, name)) pp_define_special_macro(pp, name.atom, MACRO_HAS_FEATURE);
+  if (pp->file_flags || (macro && !may_be_device_extra(pp, macro, name))) return macro;
+  if (!macro && is_host_operator(pp, name))
+    pp_define_special_macro(pp, name.atom, MACRO_HAS_FEATURE);
   int definer = possible_definer(pp, name);
-  if (definer < 0) return pp_macro(pp, name.atom);
-  Text source = {.arena = pp->arena};
-  VEC_EACH (header, pp->unopened)
-    text_format(&source, "#include <%s>\n", host_text + known_headers[*header].name);
-  const char *answer = ask_host(pp, text_string(&source)), *spelling = pp_spelling(pp, name);
+  if (definer < 0) return macro ? NULL : pp_macro(pp, name.atom);
+  const char *answer = ask_about_unopened(pp), *spelling = pp_spelling(pp, name);
+  if (macro) return !answer || find_definition(answer, spelling) ? macro : NULL;
   if (!answer)
     diag_fatal(pp->compilation, name.loc,
                "cannot tell whether <%s> defines '%s' without running the host compiler",

@@ -18,7 +18,7 @@ const char *preprocess_base_name(const char *path) {
 }
 
 bool pp_is_standard_path(const char *path) {
-  return !strncmp(path, BUILT_IN_ROOT "std/", strlen(BUILT_IN_ROOT "std/"));
+  return !strncmp(path, STANDARD_ROOT, strlen(STANDARD_ROOT));
 }
 
 static int compare_embedded(const void *name, const void *header) {
