@@ -20,14 +20,16 @@ extern const uint32_t embedded_header_count;
 // long runs of them, since what it includes is written into it: a compile opens none of those.
 typedef enum StepKind {
   STEP_END,
-  STEP_GROUP,        // includes the group `index`, whose header's path is `path`
-  STEP_HEADER,       // counts embedded_headers[index] as included
+  STEP_NOTHING,
+  STEP_CHOICE, // of the next two, takes the first if the macro `text` is defined, or the second
+  STEP_GROUP,  // includes the group `index`, whose header's path is `text`
+  STEP_HEADER, // counts embedded_headers[index] as included
   STEP_KNOWN_HEADER, // counts known_headers[index] as included
 } StepKind;
 
 typedef struct LibraryStep {
   uint16_t kind, index;
-  uint32_t path;
+  uint32_t text;
 } LibraryStep;
 
 extern const LibraryStep library_steps[];

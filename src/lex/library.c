@@ -74,11 +74,21 @@ void pp_include_group(Preprocessor *pp, uint32_t group, const char *path) {
       define(pp, awaited->name, awaited->declaration);
 }
 
+static void take_step(Preprocessor *pp, const LibraryStep *step) {
+  if (step->kind == STEP_GROUP) pp_include_group(pp, step->index, embedded_text + step->text);
+  if (step->kind == STEP_HEADER) bitset_add(pp->in_prelude, step->index);
+  if (step->kind == STEP_KNOWN_HEADER) pp_note_unopened(pp, step->index);
+}
+
 void pp_take_steps(Preprocessor *pp, uint32_t first) {
   for (const LibraryStep *step = &library_steps[first]; step->kind != STEP_END; step++) {
-    if (step->kind == STEP_GROUP) pp_include_group(pp, step->index, embedded_text + step->path);
-    if (step->kind == STEP_HEADER) bitset_add(pp->in_prelude, step->index);
-    if (step->kind == STEP_KNOWN_HEADER) pp_note_unopened(pp, step->index);
+    if (step->kind != STEP_CHOICE) {
+      take_step(pp, step);
+      continue;
+    }
+    take_step(pp,
+              step + (pp_macro(pp, atom_of(pp->compilation, embedded_text + step->text)) ? 1 : 2));
+    step += 2;
   }
 }
 

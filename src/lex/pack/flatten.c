@@ -34,6 +34,28 @@ static uint32_t put_tokens(Flattener *flattener, const Token *token, const Token
   return count;
 }
 
+static bool is_directive(const Token *token, const Token *end, Atom name) {
+  return token < end && token->kind == TOKEN_PRAGMA && token->packing == name;
+}
+
+// An #ifdef with at most a group in each branch becomes steps too. Returns the tokens taken, or 0.
+static uint32_t put_choice(Flattener *flattener, const Token *first, const Token *end) {
+  bool negates = is_directive(first, end, ATOM_IFNDEF);
+  if (!negates && !is_directive(first, end, ATOM_IFDEF)) return 0;
+  const Token nothing = {PACK_STEP, 0, STEP_NOTHING}, *token = first + 1;
+  Token branches[] = {nothing, nothing};
+  if (token < end && token->kind == PACK_STEP) branches[negates] = *token++;
+  if (is_directive(token, end, ATOM_ELSE) && ++token < end && token->kind == PACK_STEP)
+    branches[!negates] = *token++;
+  if (!is_directive(token, end, ATOM_ENDIF)) return 0;
+  Compilation *compilation = flattener->packer->compilation;
+  put_step(flattener, STEP_CHOICE,
+           atom_of(compilation, strchr(atom_text(compilation, first->atom), ' ') + 1));
+  for (unsigned i = 0; i < 2; i++) put_step(flattener, branches[i].packing, branches[i].atom);
+  flattener->closed = 0;
+  return (uint32_t)(token + 1 - first);
+}
+
 static void put_header(Flattener *flattener, const PackedHeader *header) {
   uint32_t index = (uint32_t)(header - flattener->packer->headers);
   if (bitset_has(flattener->is_written, index)) return;
@@ -57,7 +79,8 @@ static void put_header(Flattener *flattener, const PackedHeader *header) {
                !strcmp(atom_text(flattener->packer->compilation, token->atom), "#pragma once")) {
       token++;
     } else {
-      token += put_tokens(flattener, token, end);
+      uint32_t taken = put_choice(flattener, token, end);
+      token += taken ? taken : put_tokens(flattener, token, end);
     }
   }
 }

@@ -112,9 +112,13 @@ static void make_skeleton(Writer *writer, PackedHeader *header) {
   }
 }
 
+// A choice's index is the atom of its macro.
 static void add_step(Writer *writer, StepKind kind, uint32_t index) {
-  text_format(&writer->steps, "{%d, %u, %u},\n", kind, index,
-              kind == STEP_GROUP ? writer->group_paths.items[index] : 0);
+  uint32_t text = kind == STEP_GROUP ? writer->group_paths.items[index]
+                  : kind == STEP_CHOICE
+                      ? add_text(writer, atom_text(writer->packer.compilation, index))
+                      : 0;
+  text_format(&writer->steps, "{%d, %u, %u},\n", kind, kind == STEP_CHOICE ? 0 : index, text);
   writer->step_count++;
 }
 
