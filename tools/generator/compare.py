@@ -16,6 +16,7 @@ BUILD = pathlib.Path(os.environ.get("HEDDLE_BUILD", HERE.parent.parent / "build"
 CXX = shlex.split(os.environ.get("CXX", "g++"))
 COMMON = [f"-I{HERE}", "-std=c++17", "-w"]
 HOST_FLAGS = ["-ffp-contract=off", "-fno-strict-aliasing", "-Wno-narrowing", "-fno-exceptions"]
+HOST_FLAGS.append("-frounding-math")  # without which g++ 12 makes -0 of 0.0f - float(0u)
 SECONDS = 120
 
 Kernels = dict[str, str]  # the source of each, by name
