@@ -22,10 +22,6 @@ static bool test(Preprocessor *pp, Atom directive) {
                                            (directive == ATOM_IFDEF || directive == ATOM_ELIFDEF);
 }
 
-static bool opens_conditional(Atom directive) {
-  return directive == ATOM_IF || directive == ATOM_IFDEF || directive == ATOM_IFNDEF;
-}
-
 static bool starts_branch(Atom directive) {
   return directive == ATOM_ELSE || directive == ATOM_ELIF || directive == ATOM_ELIFDEF ||
          directive == ATOM_ELIFNDEF;
@@ -65,7 +61,7 @@ static void skip_branches(Preprocessor *pp) {
   for (uint32_t depth = 0; lexer_skip_to_directive(&pp->lexer);) {
     pp->lexer.in_directive = true;
     Token directive = lexer_next(&pp->lexer);
-    if (opens_conditional(directive.atom)) {
+    if (pp_opens_conditional(directive.atom)) {
       depth++;
     } else if (directive.atom == ATOM_ENDIF && !depth--) {
       end_conditional(pp);
@@ -77,7 +73,7 @@ static void skip_branches(Preprocessor *pp) {
 }
 
 static void conditional_directive(Preprocessor *pp, Token hash, Token directive) {
-  if (opens_conditional(directive.atom)) {
+  if (pp_opens_conditional(directive.atom)) {
     Atom guard = possible_guard(pp, hash, directive.atom);
     bool is_taken = test(pp, directive.atom);
     VEC_PUSH(pp->arena, pp->conditionals, {hash.loc, guard, is_taken});
@@ -127,7 +123,7 @@ void pp_directive(Preprocessor *pp, Token hash) {
   if (pp->observer && pp->observer(pp, hash)) return;
   pp->lexer.in_directive = true;
   Token directive = lexer_next(&pp->lexer), name;
-  if (opens_conditional(directive.atom) || starts_branch(directive.atom) ||
+  if (pp_opens_conditional(directive.atom) || starts_branch(directive.atom) ||
       directive.atom == ATOM_ENDIF) {
     conditional_directive(pp, hash, directive);
     return;

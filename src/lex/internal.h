@@ -150,6 +150,10 @@ static inline const char *pp_spelling(const Preprocessor *pp, Token token) {
   return atom_text(pp->compilation, token.atom);
 }
 
+static inline bool pp_opens_conditional(Atom directive) {
+  return directive == ATOM_IF || directive == ATOM_IFDEF || directive == ATOM_IFNDEF;
+}
+
 // preprocess.c: appends to the output, to the end of the main file.
 void pp_read_all(Preprocessor *pp);
 

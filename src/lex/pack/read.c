@@ -57,12 +57,8 @@ static Certainty evaluate(Reader *reader, const Tokens *words) {
   return known != 1 || !tests ? PERHAPS : negates ? CERTAINLY_NOT : CERTAINLY;
 }
 
-static bool opens_conditional(Atom directive) {
-  return directive == ATOM_IF || directive == ATOM_IFDEF || directive == ATOM_IFNDEF;
-}
-
 static bool is_conditional_directive(Atom directive) {
-  return opens_conditional(directive) || directive == ATOM_ELIF || directive == ATOM_ELSE ||
+  return pp_opens_conditional(directive) || directive == ATOM_ELIF || directive == ATOM_ELSE ||
          directive == ATOM_ENDIF;
 }
 
@@ -70,7 +66,7 @@ static bool is_conditional_directive(Atom directive) {
 static bool follow_conditional(Reader *reader, Tokens *words) {
   Atom *directive = &words->items[0].atom;
   Branch branch = {.file_depth = reader->pp.files.count};
-  if (!opens_conditional(*directive)) {
+  if (!pp_opens_conditional(*directive)) {
     if (!reader->branches.count)
       diag_fatal(reader->pp.compilation, words->items[0].loc, "there is no #if for this");
     branch = VEC_POP(reader->branches);
