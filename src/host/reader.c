@@ -291,8 +291,10 @@ Declaration reader_declaration(const Reader *reader, At first) {
       if (end != NOWHERE) at = end - 1;
     } else if (kind == TOKEN_OPERATOR && !after_parameters) {
       found.name = NOWHERE;
-      at = reader_next(reader, at + 1);
-      while (KIND(at) != TOKEN_LPAREN && KIND(at) != TOKEN_SEMICOLON && KIND(at) != TOKEN_END) at++;
+      at = KIND(at + 1) == TOKEN_LPAREN ? reader_next(reader, at + 1) : at + 1;
+      while (KIND(at) != TOKEN_LPAREN && KIND(at) != TOKEN_SEMICOLON && KIND(at) != TOKEN_END &&
+             !closes(KIND(at)))
+        at = reader_next(reader, at);
       if (KIND(at) != TOKEN_LPAREN) break;
       found.parameters = at;
     } else if (kind == TOKEN_LPAREN && !after_parameters && !takes_operand(before)) {

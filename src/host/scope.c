@@ -27,6 +27,8 @@ At scope_find_class(const Reader *reader, Atom name, At before) {
 }
 
 static void add_members(const Reader *reader, At body, Map *members, unsigned depth) {
+  // A base may be reached in many ways. Its key is beyond those of the atoms.
+  if ((*map_slot(reader->arena, members, UINT64_C(1) << 32 | body))++) return;
   for (At at = body + 1; at < reader->partners[body];) {
     while (KIND(at + 1) == TOKEN_COLON) at += 2; // an access specifier
     Declaration member = reader_declaration(reader, at);
@@ -66,7 +68,8 @@ static void find_qualifier(const Reader *reader, Place *place) {
   const Declaration *function = &place->function;
   At end = function->name;
   if (end == NOWHERE)
-    for (end = function->parameters; KIND(end) != TOKEN_OPERATOR;) end--;
+    for (end = function->parameters; end > function->all.first && KIND(end) != TOKEN_OPERATOR;)
+      end--;
   end -= KIND(end - 1) == TOKEN_TILDE;
   At first = end, class_name = NOWHERE, heads = function->all.first;
   while (KIND(first - 1) == TOKEN_SCOPE) {
