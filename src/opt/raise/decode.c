@@ -112,19 +112,34 @@ static Edge decode_edge(Decoder *d, IrBlockId from, IrBlockId to) {
   return edge;
 }
 
+static bool find_loop_test(Decoder *d, IrBlockId block, Pace *pace) {
+  const IrInst *branch = ir_terminator(d->fn, block);
+  const IrInst *test = branch->op == IR_BRANCH ? ir_arg_inst(d->fn, branch, 0) : NULL;
+  if (!test || test->op != IR_ICMP || shares_slot(d, test->args[0]) ||
+      shares_slot(d, test->args[1]))
+    return false;
+  *pace = (Pace){slot_of(d, test->args[0]), slot_of(d, test->args[1])};
+  return true;
+}
+
 Code raise_decode(Raiser *r) {
   IrFunction *fn = r->kernel;
   Decoder d = {r, fn, .slots = ARENA_ARRAY(&r->arena, uint32_t, fn->value_count),
                .uses = ARENA_ARRAY(&r->arena, uint32_t, fn->value_count)};
   d.code.starts = ARENA_ARRAY(&r->arena, uint32_t, fn->blocks.count);
   d.code.edges = arena_zeroed(&r->arena, fn->blocks.count * sizeof *d.code.edges);
+  d.code.paces = ARENA_ARRAY(&r->arena, Pace, fn->blocks.count);
   VEC_PUSH(&r->arena, d.code.registers, (Term){0}); // for steps that give nothing
   count_uses(&d);
   IR_EACH_BLOCK (block, fn) {
     d.code.starts[block] = d.code.steps.count;
     IR_EACH_INST (ref, fn, block) decode_instruction(&d, ref);
-    for (unsigned i = 0; i < ir_block(fn, block)->succ_count; i++)
-      d.code.edges[block][i] = decode_edge(&d, block, ir_block(fn, block)->succs[i]);
+    for (unsigned i = 0; i < ir_block(fn, block)->succ_count; i++) {
+      IrBlockId to = ir_block(fn, block)->succs[i];
+      d.code.edges[block][i] = decode_edge(&d, block, to);
+      if (to <= block && !find_loop_test(&d, block, &d.code.paces[to]))
+        find_loop_test(&d, to, &d.code.paces[to]);
+    }
   }
   return d.code;
 }

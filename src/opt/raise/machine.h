@@ -28,10 +28,19 @@ typedef struct Edge {
   VEC(Move) moves;
 } Edge;
 
+// How the loop that a block heads is getting on, for the last thread to enter it.
+typedef struct Pace {
+  uint32_t counter, bound; // the slots that its test compares; 0 if unknown
+  uint32_t thread;
+  uint64_t gap;                // between the two, at the start of this turn
+  int64_t entered_at, turn_at; // in steps left
+} Pace;
+
 typedef struct Code {
   VEC(Step) steps;
   uint32_t *starts; // of each block
   Edge (*edges)[2];
+  Pace *paces;
   VEC(Term) registers; // as a thread starts
 } Code;
 

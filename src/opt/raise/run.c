@@ -1,8 +1,17 @@
 // Executes a block symbolically. Each thread runs until it must wait for others. Where data decides
 // a branch, both sides run and what they give is joined by selects.
+#include <math.h>
+
 #include "opt/raise/machine.h"
 
 enum { MAX_REGISTERS = 8 << 20, MAX_COPY = 1 << 16, MAX_PATHS = 32 };
+
+// Work that has taken this many steps must show that the rest of it fits in those left.
+enum { PATIENCE = 100 << 20 };
+
+static void require_steps(Raiser *r, double needed) {
+  if (needed > (double)r->steps_left) REFUSE(r, "it runs too long to be executed symbolically");
+}
 
 int64_t raise_constant(Raiser *r, Term term, const char *what) {
   if (term_kind(term) == TERM_UNDEFINED) REFUSE(r, "%s is uninitialised", what);
@@ -225,14 +234,34 @@ static inline bool add_constant(const Step *step, const Term *x, const Term *y, 
   return true;
 }
 
+static void begin_turn(Raiser *r, const Thread *thread, Pace *pace) {
+  uint64_t counter = thread->registers[pace->counter].offset;
+  uint64_t bound = thread->registers[pace->bound].offset;
+  uint64_t gap = MIN_OF(counter - bound, bound - counter);
+  if (pace->entered_at - pace->turn_at > PATIENCE) {
+    double turns = gap < pace->gap ? (double)gap / (double)(pace->gap - gap) : INFINITY;
+    require_steps(r, turns * (double)(pace->turn_at - r->steps_left));
+  }
+  pace->gap = gap;
+  pace->turn_at = r->steps_left;
+}
+
 static const Step *leave_block(Machine *m, Thread *thread, const Step *step) {
   Raiser *r = m->raiser;
   r->loc = step->inst->loc;
   r->steps_left -= step - first_step(m, step->inst->block) + 1;
-  if (r->steps_left < 0) REFUSE(r, "it runs too long to be executed symbolically");
+  require_steps(r, 0);
   Term test = step->op == IR_BRANCH ? thread->registers[step->args[0]] : (Term){.offset = 1};
   if (test.id) return run_both_sides(m, thread, step);
-  return follow(m, thread->registers, &m->code.edges[step->inst->block][!test.offset]);
+  const Edge *edge = &m->code.edges[step->inst->block][!test.offset];
+  Pace *pace = &m->code.paces[edge->to];
+  if (edge->to > step->inst->block) {
+    pace->thread = thread->number;
+    pace->entered_at = pace->turn_at = r->steps_left;
+  } else if (pace->thread == thread->number) {
+    begin_turn(r, thread, pace);
+  }
+  return follow(m, thread->registers, edge);
 }
 
 static void run_thread(Machine *m, Thread *thread) {
@@ -290,6 +319,23 @@ static bool release_barrier(Machine *m) {
   return any;
 }
 
+static void run_to_barrier(Machine *m) {
+  Raiser *r = m->raiser;
+  int64_t began_at = r->steps_left;
+  for (uint32_t first = 0; first < m->thread_count; first += WARP_SIZE) {
+    uint32_t end = MIN_OF(m->thread_count, first + WARP_SIZE), done = first;
+    do {
+      for (uint32_t i = first; i < end; i++) {
+        if (!m->threads[i].waits) run_thread(m, &m->threads[i]);
+        done = MAX_OF(done, i + 1);
+        // Threads cost much the same.
+        if (began_at - r->steps_left > PATIENCE)
+          require_steps(r, (double)(began_at - r->steps_left) / done * (m->thread_count - done));
+      }
+    } while (raise_release_warp(m, first / WARP_SIZE));
+  }
+}
+
 static void run_block(Machine *m, uint32_t first_serial) {
   raise_reset_memory(m);
   for (uint32_t i = 0; i < m->thread_count; i++) {
@@ -298,15 +344,8 @@ static void run_block(Machine *m, uint32_t first_serial) {
     m->threads[i] = (Thread){registers, m->code.steps.items, i, first_serial + i};
   }
   m->raiser->steps_left -= m->thread_count * (m->code.registers.count / 4 + 16);
-  do {
-    for (uint32_t warp = 0; warp * WARP_SIZE < m->thread_count; warp++) {
-      uint32_t end = MIN_OF(m->thread_count, (warp + 1) * WARP_SIZE);
-      do {
-        for (Thread *thread = m->threads + warp * WARP_SIZE; thread < m->threads + end; thread++)
-          if (!thread->waits) run_thread(m, thread);
-      } while (raise_release_warp(m, warp));
-    }
-  } while (release_barrier(m));
+  do run_to_barrier(m);
+  while (release_barrier(m));
 }
 
 void raise_execute(Raiser *r, bool every_block) {
