@@ -25,6 +25,8 @@ typedef enum HeddleLanguage {
   HEDDLE_IMAGE,  // PTX or an AMD code object, taken as it is
 } HeddleLanguage;
 
+enum { HEDDLE_MAX_FILE_SIZE = 256 << 20 }; // of a header, or what `read_file` gives
+
 typedef struct HeddleFile {
   const char *path;
   const void *data; // if null, a source is read through `read_file`
@@ -66,7 +68,8 @@ typedef struct HeddleJob {
   const char *const *expressions;
   size_t expression_count;
 
-  // Sets `data` and `size`, which must hold until the next call, or returns false.
+  // Sets `data` and `size`, which must hold until the next call, or returns false. A size over
+  // HEDDLE_MAX_FILE_SIZE is an error at the #include, and needs no data.
   bool (*read_file)(void *user, const char *path, const void **data, size_t *size);
   // What the host compiler's `-dM -E` prints for `source`, or null. It is asked only when an #if
   // tests a macro of a system header that Heddle does not open.

@@ -138,8 +138,9 @@ static bool read_file(void *user, const char *path, const void **data, size_t *s
   nvrtcProgram program = user;
   struct stat status;
   if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) return false;
-  free(program->last_read);
   *size = status.st_size;
+  if (*size > HEDDLE_MAX_FILE_SIZE) return true;
+  free(program->last_read);
   *data = program->last_read = malloc(*size + 1);
   FILE *file = *data ? fopen(path, "rbe") : NULL;
   bool is_read = file && fread(program->last_read, 1, *size, file) == *size;

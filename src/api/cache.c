@@ -85,7 +85,8 @@ static const char *entry_path(HeddleResult *result) {
 }
 
 static Probe probe_of(const char *path, const HeddleFile *found) {
-  XXH128_hash_t hash = found ? XXH3_128bits(found->data, found->size) : (XXH128_hash_t){0};
+  XXH128_hash_t hash = {found != NULL};
+  if (found && found->size <= HEDDLE_MAX_FILE_SIZE) hash = XXH3_128bits(found->data, found->size);
   return (Probe){path, {hash.low64, hash.high64}};
 }
 

@@ -28,7 +28,9 @@ static bool read_file(void *user, const char *path, FileContents *contents) {
     api_cache_note_read(result, path, found ? &file : NULL);
     if (!found) return false;
   }
-  *contents = keep(result, file.size ? file.data : "", file.size);
+  *contents = file.size > HEDDLE_MAX_FILE_SIZE
+                  ? (FileContents){"", .is_too_large = true}
+                  : keep(result, file.size ? file.data : "", file.size);
   return true;
 }
 
@@ -49,6 +51,7 @@ static FileContents contents_of(HeddleResult *result, const HeddleFile *source) 
   if (source->data) return keep(result, source->data, source->size);
   if (!source->path || !read_file(result, source->path, &contents))
     diag_fatal(&result->compilation, 0, "cannot read '%s'", path_of(result, source));
+  preprocess_require_size(&result->compilation, source->path, contents, 0);
   return contents;
 }
 

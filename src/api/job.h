@@ -18,6 +18,7 @@ typedef struct Settings {
   const char *date, *time, *cache_folder;
   bool device_is_default, host_is_custom, hides_warnings, fails_on_warnings, times_passes;
   bool prints_after[OPT_PASS_COUNT];
+  bool contract; // --fmad
   LowerOptions lower;
   OptOptions optimiser;
   BackendOptions backend;

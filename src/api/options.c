@@ -36,7 +36,7 @@ static const Option options[] = {
     {"pre-include", "include", OPTION_PATH, AT(forced_includes)},
     {"std", "std", OPTION_STANDARD},
     {"gpu-architecture", "arch", OPTION_TARGET},
-    {"fmad", "fmad", OPTION_BOOLEAN, AT(lower.contract)},
+    {"fmad", "fmad", OPTION_BOOLEAN, AT(contract)},
     {"ftz", "ftz", OPTION_BOOLEAN, AT(lower.flush_denormals)},
     {"prec-div", "prec-div", OPTION_NEGATED, AT(lower.approximate_divide)},
     {"prec-sqrt", "prec-sqrt", OPTION_NEGATED, AT(lower.approximate_sqrt)},
@@ -143,7 +143,7 @@ static bool apply(HeddleResult *result, const Option *option, const char *value)
     settings->optimiser.optimize = *value != '0';
     return *value >= '0' && *value <= '3' && !value[1];
   case OPTION_FAST_MATH:
-    settings->lower.flush_denormals = settings->lower.contract = settings->lower.fast_divide = true;
+    settings->lower.flush_denormals = settings->contract = settings->lower.fast_divide = true;
     settings->lower.approximate_divide = settings->lower.approximate_sqrt = true;
     VEC_PUSH(arena, settings->macros, {"__USE_FAST_MATH__"});
     break;
@@ -155,7 +155,7 @@ static bool apply(HeddleResult *result, const Option *option, const char *value)
 
 void api_read_options(HeddleResult *result) {
   Settings *settings = &result->settings;
-  *settings = (Settings){.standard = 17, .lower.contract = true, .optimiser.optimize = true};
+  *settings = (Settings){.standard = 17, .contract = true, .optimiser.optimize = true};
   for (size_t i = 0; i < result->job.option_count; i++) {
     const char *word = result->job.options[i], *value = NULL;
     const Option *option = options;

@@ -144,7 +144,7 @@ static void run_stages(HeddleResult *result) {
   // Relocatable IR is optimised once, after the link.
   bool for_linking = job->output == HEDDLE_OUTPUT_IR && result->settings.backend.relocatable;
   if (!for_linking) ptx_lower_inline_asm(module, result->target);
-  if (!result->settings.lower.contract) forbid_contraction(module);
+  if (!result->settings.contract) forbid_contraction(module);
   if (!for_linking) {
     compilation_stop_on_errors(compilation);
     // A systolic backend optimises twice: for raising, and for threads.

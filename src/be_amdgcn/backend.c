@@ -5,9 +5,10 @@
 #include "be_amdgcn/legal/legal.h"
 #include "be_amdgcn/matrix/matrix.h"
 #include "be_amdgcn/object/runtime.h"
+#include "be_amdgcn/object/writer.h"
 #include "be_amdgcn/select/select.h"
 
-enum { MAX_THREADS = 1024, MAX_VGPRS = 256, LEAST_VGPRS = 24 };
+enum { MAX_THREADS = 1024, MAX_VGPRS = 256, LEAST_VGPRS = 24, MAX_STORED_MIB = 160 };
 
 // ---- Before any function is compiled
 
@@ -100,9 +101,18 @@ static AmdProgram name_symbols(AmdModule *module) {
     if (is_in_object(*variable))
       module->variable_symbol[(*variable)->index] = program.variable_count++;
   AmdVariable *variables = ARENA_ARRAY(module->arena, AmdVariable, program.variable_count);
-  VEC_EACH (variable, module->ir->variables)
-    if (is_in_object(*variable))
-      variables[module->variable_symbol[(*variable)->index]] = describe_variable(module, *variable);
+  uint64_t stored = 0;
+  VEC_EACH (variable, module->ir->variables) {
+    if (!is_in_object(*variable)) continue;
+    AmdVariable *described = &variables[module->variable_symbol[(*variable)->index]];
+    *described = describe_variable(module, *variable);
+    if (amd_variable_section(described) != AMD_BSS)
+      stored += described->size + described->alignment;
+    if (stored > MAX_STORED_MIB << 20)
+      diag_fatal(module->compilation, (*variable)->loc,
+                 "initialised variables and their alignment pass the limit of %d MiB",
+                 MAX_STORED_MIB);
+  }
   program.variables = variables;
   return program;
 }

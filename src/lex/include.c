@@ -156,7 +156,14 @@ Atom pp_read_header_name(Preprocessor *pp, Loc loc) {
   return atom_intern(pp->compilation, text.data, text.length);
 }
 
+void preprocess_require_size(Compilation *compilation, const char *path, FileContents contents,
+                             Loc loc) {
+  if (contents.is_too_large)
+    diag_fatal(compilation, loc, "'%s' is larger than the limit of 256 MiB", path);
+}
+
 static void enter(Preprocessor *pp, Header *header, uint32_t next_place, Loc from) {
+  preprocess_require_size(pp->compilation, header->path, header->contents, from);
   if (pp->files.count > PP_INCLUDE_DEPTH_LIMIT)
     diag_fatal(pp->compilation, from, "#include is nested deeper than the limit of %d",
                PP_INCLUDE_DEPTH_LIMIT);

@@ -5,6 +5,7 @@
 typedef struct FileContents {
   const char *text; // followed by a zero byte; must outlive the compilation
   size_t size;
+  bool is_too_large; // to be read, so it stands empty
 } FileContents;
 
 typedef struct MacroOption {
@@ -61,6 +62,8 @@ Preprocessed preprocess(Compilation *compilation, const PreprocessOptions *optio
 void preprocess_print(Compilation *compilation, const Tokens *tokens, bool line_markers, Text *out);
 
 const char *preprocess_base_name(const char *path);
+void preprocess_require_size(Compilation *compilation, const char *path, FileContents contents,
+                             Loc loc);
 
 // Whether this is the name of a C, C++ or POSIX header.
 bool preprocess_is_known_header(const char *name);

@@ -17,9 +17,9 @@ def chain(first, link, count=60):
     return first + "".join(link.replace("@", str(i)).replace("#", str(i + 1)) for i in range(count))
 
 
-def compile_text(text, name, tmp_path):
+def compile_text(text, name, tmp_path, *flags):
     (tmp_path / name).write_text(text)
-    words = [HEDDLE, "-ptx", name, "-o", "output"]
+    words = [HEDDLE, *(flags or ["-ptx"]), name, "-o", "output"]
     with subprocess.Popen(words, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as command:
         errors = command.stderr.read()
         _, status, usage = os.wait4(command.pid, 0)
@@ -97,9 +97,27 @@ def test_compiled_without_growing(name, tmp_path):
     assert compile_text(ACCEPTED[name], "k.cu", tmp_path) == (0, "")
 
 
-@pytest.mark.parametrize("header", ["/dev/zero", "sparse.h"])
-def test_a_file_past_the_limit(header, tmp_path):
-    with open(tmp_path / "sparse.h", "wb") as sparse:
-        sparse.truncate((512 << 20) + 1)
-    status, errors = compile_text(f'#include "{header}"', "k.cu", tmp_path)
-    assert status == 1 and f"{header}': File too large" in errors
+@pytest.mark.parametrize("header, size", [("/dev/zero", 0), ("big.h", 257), ("big.h", 9999)])
+def test_a_file_past_the_limit(header, size, tmp_path):
+    with open(tmp_path / "big.h", "wb") as sparse:
+        sparse.truncate(size << 20)
+    status, errors = compile_text(f'\n#include "{header}"', "k.cu", tmp_path)
+    assert status == 1 and re.search(rf"k.cu:2:\d+: error: .*{header}' is larger than", errors)
+
+
+def test_alignment_that_would_fill_a_code_object(tmp_path):
+    text = "alignas(1 << 28) __device__ int a = 1;" + kernel("*p = a++;")
+    status, errors = compile_text(text, "k.cu", tmp_path, "-arch=gfx942", "-cubin")
+    assert status == 1 and re.search(r"k.cu:1:\d+: error: .*limit of 160 MiB", errors)
+
+
+@pytest.mark.parametrize(
+    "loop",
+    ["for (long i = 0; i < 1l << 40; i++)", "while (h != 7)", "for (int i = 0; i < 1000000; i++)"],
+    ids=["counted", "endless", "short_in_each_thread"],
+)
+def test_a_kernel_too_long_to_raise(loop, tmp_path):
+    text = kernel(f"unsigned h = threadIdx.x; {loop} h = h * h * 2 + x; p[threadIdx.x] = h;")
+    flags = "-arch=tpu", "--emit=tensor", "--launch=<<<1, 1024>>>(p, 6)"
+    status, errors = compile_text(text, "k.cu", tmp_path, *flags)
+    assert status == 1 and re.search(r"k.cu:1:\d+: error: .*runs too long", errors)

@@ -10,10 +10,10 @@ static bool read_file(void *user, const char *path, const void **data, size_t *s
   (void)user;
   free(last.data);
   last = file_read(path);
-  if (!last.data && errno == EFBIG) fail("cannot read '%s': %s", path, strerror(errno));
+  bool is_too_large = !last.data && errno == EFBIG;
   *data = last.data;
-  *size = last.size;
-  return last.data;
+  *size = is_too_large ? HEDDLE_MAX_FILE_SIZE + 1 : last.size;
+  return last.data || is_too_large;
 }
 
 // Each target of a file asks the same questions.

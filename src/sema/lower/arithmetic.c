@@ -43,7 +43,7 @@ static IrRef float_binary(Lowerer *l, TokenKind op, IrRef left, IrRef right) {
   IrOperation operation = {op == TOKEN_PLUS    ? IR_FADD
                            : op == TOKEN_MINUS ? IR_FSUB
                                                : IR_FMUL,
-                           .flags = options->contract ? IR_CONTRACT : 0};
+                           .flags = IR_CONTRACT};
   if (op == TOKEN_SLASH && is_half(type)) {
     left = convert_float(l, left, IR_F32);
     return convert_float(l, lower_plain(l, IR_FDIV, left, convert_float(l, right, IR_F32)), type);

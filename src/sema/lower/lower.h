@@ -11,7 +11,6 @@ typedef struct LowerRequest {
 } LowerRequest;
 
 typedef struct LowerOptions {
-  bool contract;           // --fmad
   bool flush_denormals;    // -ftz
   bool approximate_divide; // -prec-div=false
   bool fast_divide;        // --use_fast_math
