@@ -358,6 +358,12 @@ static MirWord *take_from_registers(Selector *s, unsigned count) {
 void select_call(Selector *s, IrRef ref) {
   const IrInst *inst = ir_inst(s->ir, ref);
   Value callee = select_in_scalars(s, select_arg(s, inst, 0));
+  if (!ir_callee(s->ir, inst)) { // its address may be a constant, in whole or in part
+    const MirWord *words = select_fresh_words(s, MIR_SCALAR, 2);
+    Value held = {{words[0], words[1]}};
+    select_copy_to(s, held, callee);
+    callee = held;
+  }
   MirOperand arguments = send(s, inst, 1),
              results = argument_registers(s, passed_words(inst->type));
   MirInst *call = select_emit(

@@ -41,8 +41,11 @@ static IrRef lower_call(PtxLowering *l) {
       args[i] = ptx_convert_bits(l, args[i], fn->params.items[i].type, false);
     address = ir_function_address(l->b.fn, fn);
     type = fn->result;
-  } else
+  } else if (callee->kind == PTX_OPERAND_REGISTER) {
     address = ir_bitcast(&l->b, ptx_read(l, callee, PTX_B64), IR_PTR);
+  } else {
+    return ptx_refuse(l, IR_I32);
+  }
   IrRef value = ir_call(&l->b, type, address, count, args);
   if (type && home)
     ir_store(&l->b, ptx_variable_address(l, home), value, home->alignment);
