@@ -214,6 +214,24 @@ static void qualify_hidden_template(Reader *reader, At keyword) {
   }
 }
 
+// nvcc lets `template <class T> A<T>::type A<T>::f()` go without `typename`. g++ does from C++20.
+static void supply_typename(Reader *reader, At keyword) {
+  At type = keyword + 1;
+  if (KIND(type) != TOKEN_LESS || (type = reader_past_angles(reader, type)) == NOWHERE) return;
+  At end = reader_specifiers(reader, type).end, last = NOWHERE;
+  for (; (type = reader_past_attributes(reader, type)) < end; type++) {
+    if (KIND(type) == TOKEN_TYPENAME) return;
+    if ((last = reader_past_name(reader, type)) != type) break;
+  }
+  if (type >= end || KIND(last - 2) != TOKEN_SCOPE || KIND(type - 1) == TOKEN_STRUCT ||
+      KIND(type - 1) == TOKEN_CLASS || KIND(type - 1) == TOKEN_UNION ||
+      KIND(type - 1) == TOKEN_ENUM)
+    return;
+  Declarator member = reader_declarator(reader, end);
+  if (member.named && KIND(member.name + 1) == TOKEN_LESS)
+    reader_write(reader, reader_replace(reader, type, type), "typename");
+}
+
 static void rewrite_tokens(Reader *reader, Text *marks) {
   Atom noinline = atom_of(reader->compilation, "__noinline__");
   Span replaced = {0};
@@ -225,6 +243,8 @@ static void rewrite_tokens(Reader *reader, Text *marks) {
       at = reader_next(reader, at + 1) - 1;
     } else if (kind == TOKEN_USING || kind == TOKEN_TYPEDEF) {
       qualify_hidden_template(reader, at);
+    } else if (kind == TOKEN_TEMPLATE) {
+      supply_typename(reader, at);
     } else if (kind == TOKEN_SHL && opens_launch(reader, at)) {
       rewrite_launch(reader, at);
     } else if (reader->tokens[at].atom == noinline && KIND(at - 1) != TOKEN_SCOPE) {

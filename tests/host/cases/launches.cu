@@ -60,6 +60,16 @@ struct Hides {
 } // namespace inner
 } // namespace outer
 
+// nvcc needs no `typename` for the type of a member that is defined outside its class.
+template <class T> struct Outside {
+  using Result = T;
+  static __host__ __device__ const Result *find();
+  static Result kept;
+};
+template <class T> __host__ __device__ const Outside<T>::Result *Outside<T>::find() { return 0; }
+template <class T> Outside<T>::Result Outside<T>::kept = 4;
+template struct Outside<int>;
+
 struct Holder {
   void (*kernel)(int);
 };
