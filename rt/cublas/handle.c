@@ -150,6 +150,7 @@ cublasStatus_t cublasDestroy(cublasHandle_t handle) {
 SETTING(Stream, _v2, cudaStream_t, stream)
 SETTING(PointerMode, _v2, cublasPointerMode_t, pointer_mode)
 SETTING(MathMode, , cublasMath_t, math_mode)
+SETTING(AtomicsMode, , cublasAtomicsMode_t, atomics_mode)
 
 cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void *workspace, size_t size) {
   FORWARD(SetWorkspace, _v2, workspace, size)
@@ -174,27 +175,25 @@ const char *cublasGetStatusName(cublasStatus_t status) {
 
 // ---- Transfers ----
 
-cublasStatus_t cublasSetMatrix(int m, int n, int size, const void *from, int from_ld, void *to,
-                               int to_ld) {
+// Waits if there is no stream.
+static cublasStatus_t transfer(int m, int n, int size, const void *from, int from_ld, void *to, int to_ld, const cudaStream_t *stream) {
   REQUIRE(m >= 0 && n >= 0 && size > 0 && from_ld > 0 && to_ld > 0, INVALID_VALUE);
-  bool is_dense = from_ld == m && to_ld == m;
-  REQUIRE(!cudaMemcpy2D(to, (size_t)to_ld * size, from, (size_t)from_ld * size,
-                        (size_t)m * size * (is_dense ? n : 1), is_dense ? 1 : n, cudaMemcpyDefault),
-          MAPPING_ERROR);
-  return CUBLAS_STATUS_SUCCESS;
+  size_t to_pitch = (size_t)to_ld * size, from_pitch = (size_t)from_ld * size, width = (size_t)m * size;
+  if (from_ld == m && to_ld == m) to_pitch = from_pitch = width *= n, n = 1;
+  cudaError_t error = stream ? cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, n, cudaMemcpyDefault, *stream)
+                             : cudaMemcpy2D(to, to_pitch, from, from_pitch, width, n, cudaMemcpyDefault);
+  return error ? CUBLAS_STATUS_MAPPING_ERROR : CUBLAS_STATUS_SUCCESS;
 }
 
-cublasStatus_t cublasGetMatrix(int m, int n, int size, const void *from, int from_ld, void *to,
-                               int to_ld) {
-  return cublasSetMatrix(m, n, size, from, from_ld, to, to_ld);
-}
+#define TRANSFERS(Verb, Async, on, ...) \
+  cublasStatus_t cublas##Verb##Matrix##Async(int m, int n, int size, const void *from, int from_ld, void *to, int to_ld, ##__VA_ARGS__) { \
+    return transfer(m, n, size, from, from_ld, to, to_ld, on); \
+  } \
+  cublasStatus_t cublas##Verb##Vector##Async(int n, int size, const void *from, int from_step, void *to, int to_step, ##__VA_ARGS__) { \
+    return transfer(1, n, size, from, from_step, to, to_step, on); \
+  }
 
-cublasStatus_t cublasSetVector(int n, int size, const void *from, int from_step, void *to,
-                               int to_step) {
-  return cublasSetMatrix(1, n, size, from, from_step, to, to_step);
-}
-
-cublasStatus_t cublasGetVector(int n, int size, const void *from, int from_step, void *to,
-                               int to_step) {
-  return cublasSetVector(n, size, from, from_step, to, to_step);
-}
+TRANSFERS(Set, , NULL)
+TRANSFERS(Get, , NULL)
+TRANSFERS(Set, Async, &stream, cudaStream_t stream)
+TRANSFERS(Get, Async, &stream, cudaStream_t stream)

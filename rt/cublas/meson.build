@@ -1,5 +1,6 @@
 # It holds the compiler, so that it needs nothing but the runtime.
-cublas_parts = static_library('heddle_cublas', 'handle.c', 'operations.c',
+cublas_parts = static_library('heddle_cublas',
+  'handle.c', 'operands.c', 'products.c', 'rotations.c', 'vectors.c',
   include_directories: includes,
   gnu_symbol_visibility: 'hidden',
   pic: true)

@@ -35,6 +35,15 @@ def declared():
     return numbers, [call for call in calls if not OLD.fullmatch(call)]
 
 
+def differences(source, tmp_path):
+    """The lines that a program prints differently under the two sets of headers."""
+    outputs = []
+    for folder in (OURS, THEIRS):
+        run("g++", "-w", f"-I{folder}", "-xc++", "-", "-o", tmp_path / "values", input=source)
+        outputs.append(run(tmp_path / "values").stdout.splitlines())
+    return [pair for pair in zip(*outputs, strict=True) if pair[0] != pair[1]]
+
+
 def test_against_nvidias_headers(tmp_path):
     if not (THEIRS / "cuda.h").exists():
         missing("NVIDIA's headers")
@@ -43,19 +52,27 @@ def test_against_nvidias_headers(tmp_path):
     lines = [f'printf("{number} %lld\\n", (long long)({number}));' for number in numbers]
     lines += [f'printf("{call} %s\\n", typeid({call}).name());' for call in calls]
     # The C header alone has no overloads, of which typeid could not choose.
-    source = tmp_path / "values.cpp"
-    source.write_text(
+    source = (
         "#include <cuda.h>\n#include <cuda_runtime_api.h>\n#include <library_types.h>\n"
         '#include <cstdio>\n#include <typeinfo>\nextern "C" cudaError_t cudaProfilerStart(), '
         "cudaProfilerStop();\nint main() {\n"
         + "\n".join(line for line in lines if "cuCtxCreate" not in line)
         + "\n}\n"
     )
-    outputs = []
-    for folder in (OURS, THEIRS):
-        run("g++", "-w", f"-I{folder}", source, "-o", tmp_path / "values")
-        outputs.append(run(tmp_path / "values").stdout.splitlines())
-    assert [pair for pair in zip(*outputs, strict=True) if pair[0] != pair[1]] == []
+    assert differences(source, tmp_path) == []
+
+
+def test_blas_against_nvidias_header(tmp_path):
+    if not (THEIRS / "cublas_v2.h").exists():
+        missing("NVIDIA's libraries")
+    text = run("gcc", "-E", "-P", "-xc", OURS / "cublas_v2.h").stdout
+    calls = set(re.findall(r"cublasStatus_t (cublas\w+)\(", text))
+    calls -= {"cublasHgemm_v2", "cublasGemmEx", "cublasGemmBatchedEx", "cublasGemmStridedBatchedEx"}
+    lines = [f'printf("{call} %s\\n", typeid({call}).name());' for call in calls]
+    lines += [f'printf("{name} %d\\n", {name});' for name in re.findall(r"CUBLAS_\w+", text)]
+    assert len(calls) > 150
+    source = "#include <cublas_v2.h>\n#include <cstdio>\n#include <typeinfo>\nint main() {\n"
+    assert differences(source + "\n".join(lines) + "}", tmp_path) == []
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 // cuBLAS against plain loops, on small integers, whose sums are exact.
 #include <cublas_v2.h>
 
+#include <complex>
 #include <vector>
 
 #include "../../programs/check.h"
@@ -105,10 +106,88 @@ static void vectors() {
   CHECK(out[1] == 6 && out[3] == 4 && out[5] == 12);
 }
 
+using Z = std::complex<double>;
+static cuDoubleComplex *raw(Z *z) { return (cuDoubleComplex *)z; }
+
+static void complex_numbers() {
+  Z *a = (Z *)filled<double>(24), *x = (Z *)filled<double>(24), *y = (Z *)filled<double>(24);
+  Z alpha(0, 2), beta(1, -1), got, want[6];
+  // A is 4 x 3, and conjugated; X is 4 x 2.
+  for (int e = 0; e < 6; e++) {
+    want[e] = beta * y[e];
+    for (int p = 0; p < 4; p++) want[e] += alpha * conj(a[e % 3 * 4 + p]) * x[e / 3 * 4 + p];
+  }
+  BLAS_OK(cublasZcopy(handle, 6, raw(y), 1, raw(y + 6), 1));
+  BLAS_OK(cublasZgemm_v2(handle, CUBLAS_OP_C, CUBLAS_OP_N, 3, 2, 4, raw(&alpha), raw(a), 4, raw(x), 4,
+                         raw(&beta), raw(y), 3));
+  BLAS_OK(cublasZgemvStridedBatched(handle, CUBLAS_OP_C, 4, 3, raw(&alpha), raw(a), 4, 0, raw(x), 1,
+                                    4, raw(&beta), raw(y + 6), 1, 3, 2));
+  CUDA_OK(cudaDeviceSynchronize());
+  for (int e = 0; e < 12; e++) CHECK(y[e] == want[e % 6]);
+
+  x[0] = {3, -4}, x[1] = {0, 6}, x[2] = {-2, 4};
+  double size, half = 0.5;
+  int index;
+  BLAS_OK(cublasZdotc(handle, 2, raw(x), 1, raw(x + 1), 1, raw(&got)));
+  CHECK(got == conj(x[0]) * x[1] + conj(x[1]) * x[2]);
+  BLAS_OK(cublasZdotu(handle, 2, raw(x), 1, raw(x + 1), 1, raw(&got)));
+  CHECK(got == x[0] * x[1] + x[1] * x[2]);
+  BLAS_OK(cublasDznrm2(handle, 3, raw(x), 1, &size));
+  CHECK_NEAR(0, size, 9, 1e-12);
+  BLAS_OK(cublasDzasum(handle, 3, raw(x), 1, &size));
+  BLAS_OK(cublasIzamax(handle, 3, raw(x), 1, &index));
+  CHECK(size == 19 && index == 1);
+  BLAS_OK(cublasZdscal(handle, 2, &half, raw(x), 2));
+  BLAS_OK(cublasZdgmm(handle, CUBLAS_SIDE_RIGHT, 4, 3, raw(a), 4, raw(x), -1, raw(y), 4));
+  CUDA_OK(cudaDeviceSynchronize());
+  CHECK(x[0] == Z(1.5, -2) && x[1] == Z(0, 6) && x[2] == Z(-1, 2));
+  for (int e = 0; e < 12; e++) CHECK(y[e] == a[e] * x[2 - e / 4]);
+
+  Z first = x[0], second = x[2], sine;
+  BLAS_OK(cublasZrotg(handle, raw(&first), raw(&second), &size, raw(&sine)));
+  BLAS_OK(cublasZrot(handle, 1, raw(x), 1, raw(x + 2), 1, &size, raw(&sine)));
+  CUDA_OK(cudaDeviceSynchronize());
+  CHECK(abs(x[0] - first) < 1e-12 && abs(x[2]) < 1e-12 && fabs(norm(first) - 11.25) < 1e-12);
+}
+
+// A rotation made from a vector leaves it no second part, and keeps its length.
+static void rotations() {
+  double *v = filled<double>(16);
+  BLAS_OK(cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE));
+  v[0] = v[4] = 3, v[1] = v[5] = -4;
+  BLAS_OK(cublasDrotg(handle, v, v + 1, v + 2, v + 3));
+  BLAS_OK(cublasDrot(handle, 1, v + 4, 1, v + 5, 1, v + 2, v + 3));
+  CUDA_OK(cudaDeviceSynchronize());
+  CHECK(v[0] == -5 && v[1] == 1 / -0.6 && fabs(v[4] + 5) + fabs(v[5]) < 1e-12);
+  const double cases[][5] = {{2, 3, 5, 1, 0}, {2, 3, 1, 5, 1}, {1e9, 1e-9, 2, 3, -1}, {2, 3, 5, 0, -2}};
+  for (auto [d1, d2, x, y, form] : cases) {
+    v[0] = d1, v[1] = d2, v[2] = v[4] = x, v[3] = v[5] = y;
+    BLAS_OK(cublasDrotmg(handle, v, v + 1, v + 2, v + 3, v + 8));
+    BLAS_OK(cublasDrotm(handle, 1, v + 4, 1, v + 5, 1, v + 8));
+    CUDA_OK(cudaDeviceSynchronize());
+    CHECK(v[8] == form && fabs(v[4] / v[2] - 1) + fabs(v[5]) < 1e-12);
+    CHECK_NEAR(0, v[0] * v[2] * v[2] / (d1 * x * x + d2 * y * y), 1, 1e-12);
+  }
+  BLAS_OK(cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_HOST));
+}
+
+static void halves() {
+  __half *x = filled<__half>(2), given[] = {1, 2}, length;
+  float half = 0.5f, two = 2;
+  BLAS_OK(cublasSetVectorAsync(2, sizeof *x, given, 1, x, 1, 0));
+  BLAS_OK(cublasScalEx(handle, 2, &two, CUDA_R_32F, x, CUDA_R_16F, 1, CUDA_R_32F));
+  BLAS_OK(cublasAxpyEx(handle, 1, &half, CUDA_R_32F, x, CUDA_R_16F, 1, x, CUDA_R_16F, 1, CUDA_R_32F));
+  BLAS_OK(cublasNrm2Ex(handle, 2, x, CUDA_R_16F, 1, &length, CUDA_R_16F, CUDA_R_32F));
+  CHECK_EQ(0, float(length), 5);
+}
+
 int main() {
   BLAS_OK(cublasCreate(&handle));
   products();
   vectors();
+  complex_numbers();
+  rotations();
+  halves();
   BLAS_OK(cublasDestroy(handle));
   return pass();
 }
