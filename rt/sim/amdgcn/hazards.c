@@ -9,10 +9,14 @@ typedef struct Span {
   unsigned count;
 } Span;
 
+// A constant's number is no place, though a literal's lies just before v0.
+static bool is_place(Span span) {
+  return (amd_is_scalar_register(span.first) || amd_is_vector_register(span.first)) &&
+         span.first != AMD_NULL;
+}
+
 static bool overlap(Span a, Span b) {
-  bool is_register = amd_is_scalar_register(a.first) || amd_is_vector_register(a.first);
-  return is_register && a.first != AMD_NULL && a.first < b.first + b.count &&
-         b.first < a.first + a.count;
+  return is_place(a) && is_place(b) && a.first < b.first + b.count && b.first < a.first + a.count;
 }
 
 static uint32_t flags_of(const Step *step) { return amd_ops[step->inst.op].flags; }

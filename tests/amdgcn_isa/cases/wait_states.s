@@ -25,6 +25,8 @@ s_nop 3 ; needs 5 wait states after 'v_readfirstlane_b32
 global_store_dwordx4 v15, v[8:11], s[2:3] offset:512
 s_nop 1 ; needs 2 wait states after 'global_store_dwordx4
 v_mov_b32 v9, 0
+v_mov_b32 v0, v0
+v_cvt_f32_f64 v9, 0x40dd4a40
 s_mov_b64 s[4:5], s[0:1]
 s_load_dword s6, s[4:5], 0
 s_nop 0 ; could not be replayed
