@@ -4,11 +4,6 @@
 #define __CUDA_RUNTIME_H__ // programs test this name
 #endif
 
-// CCCL would look for these types' headers, and might find NVIDIA's.
-#define CCCL_DISABLE_NVFP4_SUPPORT
-#define CCCL_DISABLE_NVFP6_SUPPORT
-#define CCCL_DISABLE_NVFP8_SUPPORT
-
 #include "cuda_runtime_api.h"
 #include "library_types.h"
 #include "vector_functions.h"
