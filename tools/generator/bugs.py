@@ -76,6 +76,13 @@ BUGS = [
         "if (flat && !returns) issue(t, inst, SHARED,",
     ),
     Bug(
+        "amd-stale-scalar-load",
+        "gfx1201",
+        "src/be_amdgcn/flow/uniform.c",
+        "!(flow->values[ref] & FLOW_AFTER_WRITE)",
+        "true",
+    ),
+    Bug(
         "amd-two-warps-share-a-vote",
         "gfx942",
         "src/be_amdgcn/flow/uniform.c",

@@ -37,9 +37,10 @@ class Family(NamedTuple):
 class Setting(NamedTuple):
     target: str
     flags: tuple[str, ...]
+    checked: bool  # by HEDDLE_CHECK, which alone sees a stale scalar load
 
     def __str__(self) -> str:
-        return " ".join([f"-arch={self.target}", *self.flags])
+        return " ".join([f"HEDDLE_CHECK={self.checked:d}", f"-arch={self.target}", *self.flags])
 
 
 class Fault(NamedTuple):
@@ -112,7 +113,8 @@ class Bench:
         source, image = folder / "device.cu", folder / "image"
         source.write_text(family.source(kernels))
         output = "-ptx" if setting.target.startswith("sm_") else "-cubin"
-        done = run(self.heddle, *COMMON, *str(setting).split(), output, source, "-o", image)
+        flags = [*COMMON, f"-arch={setting.target}", *setting.flags]
+        done = run(self.heddle, *flags, output, source, "-o", image)
         if done.returncode:
             return Fault(None, done.stderr or f"the compiler's status was {done.returncode}")
         done = run(
@@ -123,6 +125,7 @@ class Bench:
             HEDDLE_DEVICE="sim",
             HEDDLE_TARGET=setting.target,
             HEDDLE_SIM_THREADS="1",
+            HEDDLE_CHECK=f"{setting.checked:d}",
         )
         got = digests_of(done.stdout)
         for name in kernels:

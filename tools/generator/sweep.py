@@ -51,9 +51,8 @@ class Sweep:
             flags: tuple[str, ...] = FUSED if turn % 5 == 4 else UNFUSED
             flags += ("--verify",) * (index == turn // 5 % len(self.targets))
             for level in "10":
-                settings.append(
-                    Setting(group[turn % len(group)], (f"--device-opt={level}", *flags))
-                )
+                target, checked = group[turn % len(group)], turn % 7 in (1, 4)
+                settings.append(Setting(target, (f"--device-opt={level}", *flags), checked))
         return settings
 
     def load(self, seeds: range, folder: pathlib.Path) -> tuple[Kernels, Digests]:
@@ -120,10 +119,11 @@ class Sweep:
         kernels = {re.findall(r"(\w+)\(PARAMETERS\)", text)[0]: text for text in texts}
         wanted = self.bench.reference(self.generator.family, kernels, folder)
         settings = [
-            Setting(target, (f"--device-opt={level}", "--verify", *flags))
+            Setting(target, (f"--device-opt={level}", "--verify", *flags), checked)
             for group in self.targets
             for target in group
             for level, flags in [(1, UNFUSED), (0, UNFUSED), (1, FUSED)]
+            for checked in (False, True)
         ]
         failed = self.compare({name: kernels[name] for name in wanted}, wanted, settings, folder)
         return Counter(agree=len(wanted) - failed, differ=failed, skipped=len(paths) - len(wanted))
