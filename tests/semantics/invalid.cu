@@ -845,3 +845,11 @@ __global__ void kernel() {
   int a = 12q; // error: suffix
 }
 }
+
+namespace variable_template_as_template_argument {
+template <class T> constexpr int size = sizeof(T);
+template <template <class> class Box> struct Holder : Box<int> {};
+__global__ void kernel() {
+  Holder<size> holder; // error: class or alias template
+}
+}

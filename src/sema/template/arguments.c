@@ -57,8 +57,10 @@ static const Syntax *lone_name(const Syntax *syntax) {
   return syntax->kind == SYNTAX_NAME || syntax->kind == SYNTAX_RESOLVED ? syntax : NULL;
 }
 
-static bool is_template(const Term *term) {
-  return term->kind == TERM_TEMPLATE || term->kind == TYPE_MEMBER_OF ||
+static bool is_type_template(const Term *term) {
+  if (term->kind == TERM_TEMPLATE)
+    return term->decl->generic.kind == TEMPLATE_CLASS || term->decl->generic.kind == TEMPLATE_ALIAS;
+  return term->kind == TYPE_MEMBER_OF ||
          (term->kind == TERM_PARAMETER && term->parameter_kind == PARAMETER_TEMPLATE);
 }
 
@@ -68,8 +70,9 @@ static const Term *read_template(Sema *sema, const Syntax *syntax) {
       name && !(name->flags & SYNTAX_HAS_ARGUMENTS) ? sema_lookup(sema, name) : (Found){0};
   if (found.count && found.decls[0]->kind == DECL_CLASS && found.decls[0]->template)
     return term_template(sema, found.decls[0]->template);
-  if (!found.term || !is_template(found.term))
-    sema_error(sema, syntax_loc(syntax), "this template argument must be a template");
+  if (!found.term || !is_type_template(found.term))
+    sema_error(sema, syntax_loc(syntax),
+               "this template argument must be a class or alias template");
   return found.term;
 }
 
@@ -148,9 +151,9 @@ static const Term *convert(Sema *sema, ParameterKind kind, const Type *type, Wri
                                      : read_template(sema, written.syntax);
     sema_enter(sema, outer);
   } else if (!term->is_dependent) {
-    ParameterKind given = term_is_type(term)  ? PARAMETER_TYPE
-                          : is_template(term) ? PARAMETER_TEMPLATE
-                                              : PARAMETER_VALUE;
+    ParameterKind given = term_is_type(term)       ? PARAMETER_TYPE
+                          : is_type_template(term) ? PARAMETER_TEMPLATE
+                                                   : PARAMETER_VALUE;
     if (given != kind) sema_error(sema, loc, "%T is the wrong kind of template argument", term);
     if (kind == PARAMETER_VALUE) term = convert_value(sema, term, type, loc);
   }
