@@ -106,6 +106,18 @@ static PtxFunction *find_or_add_function(PtxParser *parser, Atom name, Loc loc) 
   return function;
 }
 
+// A branch from one asm statement into another would be an edge that the optimiser cannot see.
+static void require_labels(PtxParser *parser, const PtxFunction *body) {
+  VEC_EACH (inst, body->instructions) {
+    PtxOperand targets = ptx_branch_targets(inst);
+    for (uint32_t i = 0; i < targets.count; i++)
+      if (targets.elements[i].kind != PTX_OPERAND_LABEL)
+        diag_fatal(parser->compilation, inst->loc, "'%s' is not a label in this %s",
+                   atom_text(parser->compilation, targets.elements[i].index),
+                   parser->is_fragment ? "asm statement" : "PTX function");
+  }
+}
+
 // What is left once a function's labels are placed can only be special registers that are unknown.
 static void reject_undeclared_names(PtxParser *parser) {
   VEC_EACH (use, parser->uses) {
@@ -149,6 +161,7 @@ static void parse_function(PtxParser *parser, PtxLinkage linkage, bool is_kernel
   }
   ptx_close_scope(parser);
   reject_undeclared_names(parser);
+  require_labels(parser, parser->function);
   parser->function = NULL;
 }
 
@@ -237,6 +250,7 @@ PtxFragment ptx_parse_fragment(Compilation *compilation, const char *text, Loc l
           visible.kind == PTX_OPERAND_REGISTER && visible.index == i;
   }
   while (parser->scopes.count) ptx_close_scope(parser);
+  require_labels(parser, body);
   arena_clear(&parser->scratch);
   return fragment;
 }

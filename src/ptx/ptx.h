@@ -229,6 +229,12 @@ static inline bool ptx_has(const PtxInstruction *instruction, PtxModifier modifi
   return memchr(instruction->modifiers, (int)modifier, PTX_MAX_MODIFIERS) != NULL;
 }
 
+// The labels that a branch may go to.
+static inline PtxOperand ptx_branch_targets(const PtxInstruction *instruction) {
+  if (instruction->opcode == PTX_BRX_IDX) return instruction->operands[1];
+  return (PtxOperand){.count = instruction->opcode == PTX_BRA, .elements = instruction->operands};
+}
+
 // The instruction's first modifier of that class, or PTX_MOD_NONE.
 PtxModifier ptx_modifier(const PtxInstruction *instruction, PtxClass class_);
 

@@ -114,6 +114,12 @@ def test_an_unknown_instruction_passes_through_on_nvidia_only():
     )
 
 
+@pytest.mark.parametrize("target", ["sm_90", "gfx942"])
+def test_a_branch_out_of_an_asm_statement_is_refused(target):
+    refused = inline("mov.u32 %0, %1; bra elsewhere;", "r:r", target)
+    assert "-:4:3: error: 'elsewhere' is not a label in this asm statement" in refused.stderr
+
+
 def test_inline_labels_and_scoped_registers():
     loop = "{ .reg .pred p; .reg .u32 n; mov.u32 n, %0; again: sub.u32 n, n, 1; add.u32 %0, %0, n;"
     assert inline(loop + " setp.ne.u32 p, n, 0; @p bra again; }", "r:r0", None).stdout == "15\n"

@@ -105,6 +105,8 @@ def test_rounding_agrees_with_the_processor():
         ("KERNEL\n  add.s32 1, %r2, 1;}", "2:3: error: operand 1 of 'add.s32' must be a register"),
         ("KERNEL\n  ld.v2.u32 %r1, [out];}", "2:3: error: operand 1 of 'ld.v2.u32' must have 2"),
         ("KERNEL { inner: }\n  bra inner;}", "2:12: error: 'inner' is not declared"),
+        ("KERNEL\n  bra %far;}", "2:3: error: '%far' is not a label"),
+        ("KERNEL t: .branchtargets %far;\n  brx.idx 0, t;}", "2:3: error: '%far' is not a label"),
         ("KERNEL\n  .reg .b32 out;}", "2:13: error: 'out' is declared twice"),
         ("KERNEL\n  @%r1 ret;}", "2:8: error: a PTX guard must be a predicate"),
         ("KERNEL\n  mov.b32 %r1, 1 / 0;}", "2:21: error: division by zero"),

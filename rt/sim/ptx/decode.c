@@ -44,10 +44,7 @@ static void emit_transfer(Layout *layout, Op op, Row condition, uint32_t block) 
 }
 
 static void emit_branch(Layout *layout, Op op, Row condition, const PtxOperand *label) {
-  if (label->kind == PTX_OPERAND_LABEL)
-    emit_transfer(layout, op, condition, layout->code.block_at[label->index]);
-  else
-    sim_ptx_refuse(&layout->decoder, "a branch's target is not a label");
+  emit_transfer(layout, op, condition, layout->code.block_at[label->index]);
 }
 
 static void decode_unguarded(Layout *layout) {

@@ -14,12 +14,6 @@ bool sim_ptx_falls_through(const PtxInstruction *instruction) {
   return !ends_block(instruction) || instruction->guard.kind != PTX_OPERAND_NONE;
 }
 
-// The operands that name where a branch may go.
-static PtxOperand targets_of(const PtxInstruction *instruction) {
-  if (instruction->opcode == PTX_BRX_IDX) return instruction->operands[1];
-  return (PtxOperand){.count = instruction->opcode == PTX_BRA, .elements = instruction->operands};
-}
-
 static void find_blocks(Arena *arena, const PtxFunction *function, CodeOrder *code) {
   uint32_t count = function->instructions.count;
   BitSet leaders = bitset_new(arena, count + 1);
@@ -27,10 +21,8 @@ static void find_blocks(Arena *arena, const PtxFunction *function, CodeOrder *co
   bitset_add(leaders, count);
   for (uint32_t i = 0; i < count; i++) {
     if (ends_block(&function->instructions.items[i])) bitset_add(leaders, i + 1);
-    PtxOperand targets = targets_of(&function->instructions.items[i]);
-    for (uint32_t t = 0; t < targets.count; t++)
-      if (targets.elements[t].kind == PTX_OPERAND_LABEL)
-        bitset_add(leaders, targets.elements[t].index);
+    PtxOperand targets = ptx_branch_targets(&function->instructions.items[i]);
+    for (uint32_t t = 0; t < targets.count; t++) bitset_add(leaders, targets.elements[t].index);
   }
   code->block_at = ARENA_ARRAY(arena, uint32_t, count + 1);
   BITSET_EACH (first, leaders) {
@@ -48,10 +40,9 @@ static void add_edge(Arena *arena, CodeOrder *code, uint32_t from, uint32_t to) 
 static void find_edges(Arena *arena, const PtxFunction *function, CodeOrder *code) {
   for (uint32_t b = 0; b + 1 < code->blocks.count; b++) {
     const PtxInstruction *last = &function->instructions.items[code->blocks.items[b].end - 1];
-    PtxOperand targets = targets_of(last);
+    PtxOperand targets = ptx_branch_targets(last);
     for (uint32_t t = 0; t < targets.count; t++)
-      if (targets.elements[t].kind == PTX_OPERAND_LABEL)
-        add_edge(arena, code, b, code->block_at[targets.elements[t].index]);
+      add_edge(arena, code, b, code->block_at[targets.elements[t].index]);
     if (sim_ptx_falls_through(last)) add_edge(arena, code, b, b + 1);
   }
 }
