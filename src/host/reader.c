@@ -396,10 +396,11 @@ Tokens reader_apply(Reader *reader) {
   At next = 0;
   VEC_EACH (slot, reader->edits) {
     const Edit *edit = *slot;
-    DIAG_REQUIRE(reader->compilation, reader->tokens[edit->replaced.first].loc,
-                 edit->replaced.first >= next);
-    append(reader->arena, &out, reader->tokens + next, edit->replaced.first - next);
     const Token *place = &reader->tokens[edit->replaced.first];
+    if (edit->replaced.first < next) // as with a specifier or a launch within a launch's callee
+      diag_fatal(reader->compilation, place->loc,
+                 "CUDA's syntax is not supported here, inside another use of it");
+    append(reader->arena, &out, reader->tokens + next, edit->replaced.first - next);
     if (edit->tokens.count &&
         (place->flags & HOST_TOKEN_ANCHORED || !(place->flags & HOST_TOKEN_ADDED))) {
       edit->tokens.items->flags |= HOST_TOKEN_ANCHORED;

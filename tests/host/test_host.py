@@ -72,6 +72,10 @@ def test_explicit_instances_need_no_host_compiler(tmp_path):
             "__global__ void k() {}\nvoid f() {\n  k<<<1, 1>>>;\n}",
             r"k.cu:3:4: error: expected a",
         ),
+        (
+            "__global__ void k() {}\nvoid f() {\n  (k<<<1, 1>>>(), k)<<<1, 1>>>();\n}",
+            r"k.cu:3:\d+: error: CUDA's syntax is not supported here",
+        ),
         ("__device__ void g() {\n}\nvoid f() {\n  absent();\n}", r"k.cu:4:3: error: .absent."),
         (
             "#ifdef __CUDA_ARCH__\n#define T int\n#else\n#define T long\n#endif\n"
