@@ -33,8 +33,9 @@ static bool is_barrier(const Flow *flow, const IrInst *inst) {
 
 enum {
   AHEAD_BARRIER = 1,
-  AHEAD_STORE = 2, // something that other threads can see, with no barrier before it
-  AHEAD_LIFE = 4,  // not every path ends in a trap
+  AHEAD_STORE = 2,  // something that other threads can see, with no barrier before it
+  AHEAD_LIFE = 4,   // not every path ends in a trap
+  AHEAD_RETURN = 8, // with no barrier before it
 };
 
 static bool others_can_see(const Flow *flow, const IrInst *inst) {
@@ -47,7 +48,7 @@ static uint8_t ahead_of(const Flow *flow, IrBlockId id, const uint8_t *ahead) {
   const IrFunction *fn = flow->fn;
   const IrBlock *block = ir_block(fn, id);
   uint8_t end = ir_terminator(fn, id)->op;
-  uint8_t found = block->succ_count || end == IR_TRAP ? 0 : AHEAD_LIFE;
+  uint8_t found = block->succ_count || end == IR_TRAP ? 0 : AHEAD_LIFE | AHEAD_RETURN;
   for (unsigned i = 0; i < block->succ_count; i++)
     found |= ahead[block->succs[i]] | (block->succs[i] <= id ? AHEAD_LIFE : 0);
   for (IrRef ref = block->last; ref; ref = ir_inst(fn, ref)->prev) {
@@ -227,7 +228,7 @@ static IrBlockId choose_start(const Flow *flow, IrBlockId first) {
 
 typedef struct Plan {
   Flow *flow;
-  IrBlockId start;
+  const uint8_t *ahead;
   BitSet spins;   // their headers
   bool arms_meet; // the flow is that within a warp, and its split warp operations are stops
   BitSet apart;   // at the start of these blocks, a warp may be spread over several turns
@@ -248,6 +249,13 @@ static bool may_reach_warp_operation(const Flow *flow, const IrInst *call) {
   return false;
 }
 
+// A loop that leads to no barrier and no return needs a stop of its own, or its lanes would wait
+// until all the others had finished. It may still end, by a trap or by an exit in a callee.
+static bool heads_dead_end(const Plan *plan, IrBlockId id) {
+  const IrLoop *loop = plan->flow->loops.of_block[id];
+  return loop && loop->header == id && !(plan->ahead[id] & (AHEAD_BARRIER | AHEAD_RETURN));
+}
+
 // Lists a block's stops. Returns whether it showed a warp to be apart in an earlier block.
 static bool find_stops(Plan *plan, IrBlockId id) {
   const Flow *flow = plan->flow;
@@ -263,7 +271,8 @@ static bool find_stops(Plan *plan, IrBlockId id) {
                  "has warp operations but cannot be inlined",
                  amd_chips[flow->module->chip].name);
     Meeting meeting = progress_meeting(flow, inst);
-    if (!is_barrier(flow, inst) && !(meeting && (apart || split))) continue;
+    bool yields = ref == block->last && heads_dead_end(plan, id);
+    if (!yields && !is_barrier(flow, inst) && !(meeting && (apart || split))) continue;
     VEC_PUSH(flow->arena, plan->stops, {id, ref});
     apart = meeting != MEETS_BLOCK;
   }
@@ -277,7 +286,7 @@ static bool find_stops(Plan *plan, IrBlockId id) {
 
 static void take_turns(Flow *flow, IrBlockId start, Spins spins, bool arms_meet) {
   uint32_t count = flow->fn->blocks.count;
-  Plan plan = {flow, start, bitset_new(flow->arena, count), arms_meet,
+  Plan plan = {flow, look_ahead(flow), bitset_new(flow->arena, count), arms_meet,
                bitset_new(flow->arena, count)};
   plan.has_spins = spins.count;
   VEC_EACH (spin, spins) bitset_add(plan.spins, spin->loop->header);

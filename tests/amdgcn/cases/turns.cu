@@ -179,6 +179,23 @@ __global__ void relay(int *, volatile int *total) {
   if (t == 31) atomicAdd((int *)total, first);
 }
 
+__device__ __noinline__ void exit_if(bool done) {
+  if (done) asm volatile("exit;");
+}
+
+// The even threads leave from a loop that seems endless, before the others pass the barrier.
+__global__ void exit_from_a_callee(int *out) {
+  __shared__ volatile int cells[kMost];
+  int t = threadIdx.x;
+  cells[t] = -1;
+  for (int round = 0; round <= t % 3; round++) {
+    if (t % 2 == 0)
+      for (int sum = 0;; exit_if(sum++ == t + 5)) out[t] = cells[t] = sum;
+    __syncthreads();
+    if (!round) out[t] = cells[t - 1] + t;
+  }
+}
+
 void check(void (*kernel)(int *), int (*want)(int), int threads) {
   Buffer<int> out(threads);
   kernel<<<1, threads>>>(out.dev);
@@ -194,6 +211,7 @@ int main() {
   check(overstate_members, after_overstating, kThreads);
   check(call_after_turns, after_call, kThreads);
   check(recurse_after_leavers, after_recursion, 68);
+  check(exit_from_a_callee, after_tail, kThreads);
   int which = 0;
   for (auto kernel : {lock_for_a_tile, lock_for_a_warp, lock_across_barriers, two_locks,
                       release_and_exit, tickets, relay}) {
