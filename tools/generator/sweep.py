@@ -43,6 +43,7 @@ class Sweep:
     passed: pathlib.Path
     save: pathlib.Path
     reduces: bool
+    keeps_going: bool
 
     def settings(self, turn: int) -> list[Setting]:
         """Batches take turns at the chips of a group, and at the costlier options."""
@@ -88,8 +89,8 @@ class Sweep:
 
     def compare(
         self, kernels: Kernels, wanted: Digests, settings: list[Setting], folder: pathlib.Path
-    ) -> int:
-        """Reports the kernels that fail, and counts them."""
+    ) -> Counter[str]:
+        """Reports the kernels that fail, and counts those with a verdict."""
         family, kernels, total = self.generator.family, dict(kernels), len(kernels)
         for setting in settings:
             while kernels and (fault := self.bench.fault(family, kernels, wanted, setting, folder)):
@@ -99,19 +100,19 @@ class Sweep:
                     found = self.bench.fault(family, half, wanted, setting, folder)
                     names = list(half) if found and not found.kernel else names[len(half) :]
                 self.report(names[0], kernels.pop(names[0]), setting, fault, folder)
-        return total - len(kernels)
+                if not self.keeps_going:
+                    return Counter(differ=1)
+        return Counter(agree=len(kernels), differ=total - len(kernels))
 
     def run_batch(self, seeds: range) -> Counter[str]:
         note = self.passed / f"{seeds.start}-{seeds.stop}"
         with tempfile.TemporaryDirectory() as name:
             kernels, wanted = self.load(seeds, pathlib.Path(name))
             settings = [] if note.exists() else self.settings(seeds.start // self.generator.batch)
-            failed = self.compare(kernels, wanted, settings, pathlib.Path(name))
-        if not failed:
+            counts = self.compare(kernels, wanted, settings, pathlib.Path(name))
+        if not counts["differ"]:
             note.touch()
-        return Counter(
-            agree=len(kernels) - failed, differ=failed, skipped=len(seeds) - len(kernels)
-        )
+        return counts + Counter(skipped=len(seeds) - len(kernels))
 
     def replay(self, paths: list[pathlib.Path], folder: pathlib.Path) -> Counter[str]:
         """Runs saved kernels on every chip."""
@@ -125,8 +126,8 @@ class Sweep:
             for level, flags in [(1, UNFUSED), (0, UNFUSED), (1, FUSED)]
             for checked in (False, True)
         ]
-        failed = self.compare({name: kernels[name] for name in wanted}, wanted, settings, folder)
-        return Counter(agree=len(wanted) - failed, differ=failed, skipped=len(paths) - len(wanted))
+        counts = self.compare({name: kernels[name] for name in wanted}, wanted, settings, folder)
+        return counts + Counter(skipped=len(paths) - len(wanted))
 
 
 def parse_arguments(description: str | None) -> argparse.Namespace:
@@ -140,8 +141,8 @@ def parse_arguments(description: str | None) -> argparse.Namespace:
     add("--heddle", type=path, default=BUILD / "heddle", help="the compiler to test")
     add("--cache", type=path, default=BUILD / "sweeps")
     add("--save", type=path, default=path(), help="the folder for kernels that fail")
-    add("--keep-going", action="store_true", help="do not stop at the first batch that fails")
-    add("--no-reduce", action="store_true", help="save kernels as they are")
+    add("--keep-going", action="store_true", help="do not stop at the first kernel that fails")
+    add("--no-reduce", dest="reduce", action="store_false", help="save kernels as they are")
     return parser.parse_args()
 
 
@@ -161,7 +162,9 @@ def main(generator: Generator, description: str | None) -> int:
         passed /= given.targets.replace("/", "+")
         passed.mkdir(parents=True, exist_ok=True)
         given.save.mkdir(parents=True, exist_ok=True)
-        sweep = Sweep(generator, bench, targets, cache, passed, given.save, not given.no_reduce)
+        sweep = Sweep(
+            generator, bench, targets, cache, passed, given.save, given.reduce, given.keep_going
+        )
         if given.saved:
             totals, batches = sweep.replay(given.saved, folder), []
         with multiprocessing.Pool(given.jobs) as pool:
