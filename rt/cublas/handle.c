@@ -176,21 +176,27 @@ const char *cublasGetStatusName(cublasStatus_t status) {
 // ---- Transfers ----
 
 // Waits if there is no stream.
-static cublasStatus_t transfer(int m, int n, int size, const void *from, int from_ld, void *to, int to_ld, const cudaStream_t *stream) {
+static cublasStatus_t transfer(int m, int n, int size, const void *from, int from_ld, void *to,
+                               int to_ld, const cudaStream_t *stream) {
   REQUIRE(m >= 0 && n >= 0 && size > 0 && from_ld > 0 && to_ld > 0, INVALID_VALUE);
-  size_t to_pitch = (size_t)to_ld * size, from_pitch = (size_t)from_ld * size, width = (size_t)m * size;
+  size_t to_pitch = (size_t)to_ld * size, from_pitch = (size_t)from_ld * size,
+         width = (size_t)m * size;
   if (from_ld == m && to_ld == m) to_pitch = from_pitch = width *= n, n = 1;
-  cudaError_t error = stream ? cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, n, cudaMemcpyDefault, *stream)
-                             : cudaMemcpy2D(to, to_pitch, from, from_pitch, width, n, cudaMemcpyDefault);
+  cudaError_t error =
+      stream
+          ? cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, n, cudaMemcpyDefault, *stream)
+          : cudaMemcpy2D(to, to_pitch, from, from_pitch, width, n, cudaMemcpyDefault);
   return error ? CUBLAS_STATUS_MAPPING_ERROR : CUBLAS_STATUS_SUCCESS;
 }
 
-#define TRANSFERS(Verb, Async, on, ...) \
-  cublasStatus_t cublas##Verb##Matrix##Async(int m, int n, int size, const void *from, int from_ld, void *to, int to_ld, ##__VA_ARGS__) { \
-    return transfer(m, n, size, from, from_ld, to, to_ld, on); \
-  } \
-  cublasStatus_t cublas##Verb##Vector##Async(int n, int size, const void *from, int from_step, void *to, int to_step, ##__VA_ARGS__) { \
-    return transfer(1, n, size, from, from_step, to, to_step, on); \
+#define TRANSFERS(Verb, Async, on, ...)                                                            \
+  cublasStatus_t cublas##Verb##Matrix##Async(int m, int n, int size, const void *from,             \
+                                             int from_ld, void *to, int to_ld, ##__VA_ARGS__) {    \
+    return transfer(m, n, size, from, from_ld, to, to_ld, on);                                     \
+  }                                                                                                \
+  cublasStatus_t cublas##Verb##Vector##Async(int n, int size, const void *from, int from_step,     \
+                                             void *to, int to_step, ##__VA_ARGS__) {               \
+    return transfer(1, n, size, from, from_step, to, to_step, on);                                 \
   }
 
 TRANSFERS(Set, , NULL)

@@ -37,7 +37,8 @@ Scalar blas_host_scalar(const void *at, cudaDataType type) {
 }
 
 Scalar blas_scalar(cublasHandle_t handle, const void *at, cudaDataType type) {
-  return handle->pointer_mode == CUBLAS_POINTER_MODE_DEVICE ? (Scalar){at} : blas_host_scalar(at, type);
+  return handle->pointer_mode == CUBLAS_POINTER_MODE_DEVICE ? (Scalar){at}
+                                                            : blas_host_scalar(at, type);
 }
 
 Operand blas_matrix(const void *data, int leading, cublasOperation_t op) {

@@ -35,7 +35,8 @@ static cublasStatus_t multiply(OPERANDS, bool are_lists) {
   REQUIRE(m >= 0 && n >= 0 && k >= 0 && count >= 0 && blas_holds(lda, opA, m, k) &&
               blas_holds(ldb, opB, k, n) && blas_holds(ldc, CUBLAS_OP_N, m, n),
           INVALID_VALUE);
-  REQUIRE(a_type == b_type && blas_type(c_type).name && can_multiply(a_type, c_type, scalars), NOT_SUPPORTED);
+  REQUIRE(a_type == b_type && blas_type(c_type).name && can_multiply(a_type, c_type, scalars),
+          NOT_SUPPORTED);
   if (!m || !n || !count) return CUBLAS_STATUS_SUCCESS;
   REQUIRE(alpha && beta, INVALID_VALUE);
   Call call = {blas_matrix(a, lda, opA),
@@ -48,7 +49,8 @@ static cublasStatus_t multiply(OPERANDS, bool are_lists) {
                k,
                count};
   set_batches(&call, a_stride, b_stride, c_stride, are_lists);
-  unsigned tiles = blas_blocks(m, __HEDDLE_BLAS_TILE, ~0U) * blas_blocks(n, __HEDDLE_BLAS_TILE, ~0U);
+  unsigned tiles =
+      blas_blocks(m, __HEDDLE_BLAS_TILE, ~0U) * blas_blocks(n, __HEDDLE_BLAS_TILE, ~0U);
   return blas_launch(handle, &call, tiles, MIN_OF(count, 65535), "gemm<%s, %s, %s, %s>",
                      blas_type(a_type).name, blas_type(c_type).name, blas_type(scalars).name,
                      blas_type(blas_type(scalars).sum).name);
@@ -73,10 +75,13 @@ cublasStatus_t cublasGemmEx(__HEDDLE_PRODUCT, const void *alpha, const void *a, 
                   0, 1, compute, false);
 }
 
-cublasStatus_t cublasSgemmEx(__HEDDLE_PRODUCT, const float *alpha, const void *a, cudaDataType a_type, int lda, const void *b, cudaDataType b_type, int ldb, const float *beta, void *c, cudaDataType c_type, int ldc) {
+cublasStatus_t cublasSgemmEx(__HEDDLE_PRODUCT, const float *alpha, const void *a,
+                             cudaDataType a_type, int lda, const void *b, cudaDataType b_type,
+                             int ldb, const float *beta, void *c, cudaDataType c_type, int ldc) {
   FORWARD(SgemmEx, , SHAPE, alpha, a, a_type, lda, b, b_type, ldb, beta, c, c_type, ldc)
   REQUIRE(c_type != CUDA_C_32F, NOT_SUPPORTED);
-  return multiply(handle, SHAPE, alpha, a, a_type, lda, 0, b, b_type, ldb, 0, beta, c, c_type, ldc, 0, 1, CUBLAS_COMPUTE_32F, false);
+  return multiply(handle, SHAPE, alpha, a, a_type, lda, 0, b, b_type, ldb, 0, beta, c, c_type, ldc,
+                  0, 1, CUBLAS_COMPUTE_32F, false);
 }
 
 cublasStatus_t cublasGemmBatchedEx(__HEDDLE_PRODUCT, const void *alpha, const void *const a[],
@@ -123,33 +128,52 @@ GEMMS(Z, _v2, cuDoubleComplex, CUDA_C_64F, CUBLAS_COMPUTE_64F)
 
 #define GEMV_OPERANDS cublasHandle_t handle, cublasOperation_t op, int m, int n
 
-static cublasStatus_t gemv(GEMV_OPERANDS, cudaDataType type, const void *alpha, const void *a, int lda, long long a_stride, const void *x,
-                           int x_step, long long x_stride, const void *beta, const void *y, int y_step, long long y_stride, int count, bool are_lists) {
-  REQUIRE(m >= 0 && n >= 0 && count >= 0 && op <= CUBLAS_OP_C && lda >= MAX_OF(m, 1) && x_step && y_step &&
-              alpha && beta,
+static cublasStatus_t gemv(GEMV_OPERANDS, cudaDataType type, const void *alpha, const void *a,
+                           int lda, long long a_stride, const void *x, int x_step,
+                           long long x_stride, const void *beta, const void *y, int y_step,
+                           long long y_stride, int count, bool are_lists) {
+  REQUIRE(m >= 0 && n >= 0 && count >= 0 && op <= CUBLAS_OP_C && lda >= MAX_OF(m, 1) && x_step &&
+              y_step && alpha && beta,
           INVALID_VALUE);
   REQUIRE(!are_lists || (x_step > 0 && y_step > 0), NOT_SUPPORTED);
   if (!m || !n || !count) return CUBLAS_STATUS_SUCCESS;
   int rows = op == CUBLAS_OP_N ? m : n, depth = op == CUBLAS_OP_N ? n : m;
-  Call call = {blas_matrix(a, lda, op), blas_vector(x, depth, x_step, type), blas_vector(y, rows, y_step, type),
-               blas_scalar(handle, alpha, type), blas_scalar(handle, beta, type), rows, 1, depth, count};
+  Call call = {blas_matrix(a, lda, op),
+               blas_vector(x, depth, x_step, type),
+               blas_vector(y, rows, y_step, type),
+               blas_scalar(handle, alpha, type),
+               blas_scalar(handle, beta, type),
+               rows,
+               1,
+               depth,
+               count};
   set_batches(&call, a_stride, x_stride, y_stride, are_lists);
-  return blas_launch(handle, &call, blas_blocks(rows, __HEDDLE_BLAS_THREADS / 32, ~0U), MIN_OF(count, 65535),
-                     "gemv<%s>", blas_type(type).name);
+  return blas_launch(handle, &call, blas_blocks(rows, __HEDDLE_BLAS_THREADS / 32, ~0U),
+                     MIN_OF(count, 65535), "gemv<%s>", blas_type(type).name);
 }
 
-#define GEMVS(P, T, type) \
-  cublasStatus_t cublas##P##gemv(GEMV_OPERANDS, const T *alpha, const T *a, int lda, const T *x, int x_step, const T *beta, T *y, int y_step) { \
-    FORWARD(P##gemv, _v2, op, m, n, alpha, a, lda, x, x_step, beta, y, y_step) \
-    return gemv(handle, op, m, n, type, alpha, a, lda, 0, x, x_step, 0, beta, y, y_step, 0, 1, false); \
-  } \
-  cublasStatus_t cublas##P##gemvStridedBatched(GEMV_OPERANDS, const T *alpha, const T *a, int lda, long long a_stride, const T *x, int x_step, long long x_stride, const T *beta, T *y, int y_step, long long y_stride, int count) { \
-    FORWARD(P##gemvStridedBatched, , op, m, n, alpha, a, lda, a_stride, x, x_step, x_stride, beta, y, y_step, y_stride, count) \
-    return gemv(handle, op, m, n, type, alpha, a, lda, a_stride, x, x_step, x_stride, beta, y, y_step, y_stride, count, false); \
-  } \
-  cublasStatus_t cublas##P##gemvBatched(GEMV_OPERANDS, const T *alpha, const T *const a[], int lda, const T *const x[], int x_step, const T *beta, T *const y[], int y_step, int count) { \
-    FORWARD(P##gemvBatched, , op, m, n, alpha, a, lda, x, x_step, beta, y, y_step, count) \
-    return gemv(handle, op, m, n, type, alpha, a, lda, 0, x, x_step, 0, beta, y, y_step, 0, count, true); \
+#define GEMVS(P, T, type)                                                                          \
+  cublasStatus_t cublas##P##gemv(GEMV_OPERANDS, const T *alpha, const T *a, int lda, const T *x,   \
+                                 int x_step, const T *beta, T *y, int y_step) {                    \
+    FORWARD(P##gemv, _v2, op, m, n, alpha, a, lda, x, x_step, beta, y, y_step)                     \
+    return gemv(handle, op, m, n, type, alpha, a, lda, 0, x, x_step, 0, beta, y, y_step, 0, 1,     \
+                false);                                                                            \
+  }                                                                                                \
+  cublasStatus_t cublas##P##gemvStridedBatched(GEMV_OPERANDS, const T *alpha, const T *a, int lda, \
+                                               long long a_stride, const T *x, int x_step,         \
+                                               long long x_stride, const T *beta, T *y,            \
+                                               int y_step, long long y_stride, int count) {        \
+    FORWARD(P##gemvStridedBatched, , op, m, n, alpha, a, lda, a_stride, x, x_step, x_stride, beta, \
+            y, y_step, y_stride, count)                                                            \
+    return gemv(handle, op, m, n, type, alpha, a, lda, a_stride, x, x_step, x_stride, beta, y,     \
+                y_step, y_stride, count, false);                                                   \
+  }                                                                                                \
+  cublasStatus_t cublas##P##gemvBatched(GEMV_OPERANDS, const T *alpha, const T *const a[],         \
+                                        int lda, const T *const x[], int x_step, const T *beta,    \
+                                        T *const y[], int y_step, int count) {                     \
+    FORWARD(P##gemvBatched, , op, m, n, alpha, a, lda, x, x_step, beta, y, y_step, count)          \
+    return gemv(handle, op, m, n, type, alpha, a, lda, 0, x, x_step, 0, beta, y, y_step, 0, count, \
+                true);                                                                             \
   }
 
 GEMVS(S, float, CUDA_R_32F)

@@ -38,19 +38,30 @@ static void put(Scalars *scalars, void *at, cudaDataType type, double real, doub
 }
 
 // The matrix is in the order of its columns.
-static cublasStatus_t apply(const Scalars *scalars, cudaDataType type, int n, void *x, int x_step, void *y, int y_step, const Scalar h[4]) {
+static cublasStatus_t apply(const Scalars *scalars, cudaDataType type, int n, void *x, int x_step,
+                            void *y, int y_step, const Scalar h[4]) {
   if (scalars->status) return scalars->status;
-  return blas_combine(scalars->handle, "rotate", type, (Call){.a = blas_vector(x, n, x_step, type), .c = blas_vector(y, n, y_step, type), h[0], h[2], n, 1, .gamma = h[1], .delta = h[3]});
+  return blas_combine(scalars->handle, "rotate", type,
+                      (Call){.a = blas_vector(x, n, x_step, type),
+                             .c = blas_vector(y, n, y_step, type),
+                             h[0],
+                             h[2],
+                             n,
+                             1,
+                             .gamma = h[1],
+                             .delta = h[3]});
 }
 
 // ---- Plain ----
 
-#define ROT(name, T, type, R, Sine, sine_type) \
-  cublasStatus_t cublas##name(cublasHandle_t handle, int n, T *x, int x_step, T *y, int y_step, const R *cosine, const Sine *sine) { \
-    FORWARD(name, _v2, n, x, x_step, y, y_step, cosine, sine) \
-    Scalars scalars = {handle}; \
-    Scalar c = get(&scalars, cosine, blas_type(type).real), s = get(&scalars, sine, sine_type); \
-    return apply(&scalars, type, n, x, x_step, y, y_step, (Scalar[]){c, {NULL, -s.value, s.imaginary}, s, c}); \
+#define ROT(name, T, type, R, Sine, sine_type)                                                     \
+  cublasStatus_t cublas##name(cublasHandle_t handle, int n, T *x, int x_step, T *y, int y_step,    \
+                              const R *cosine, const Sine *sine) {                                 \
+    FORWARD(name, _v2, n, x, x_step, y, y_step, cosine, sine)                                      \
+    Scalars scalars = {handle};                                                                    \
+    Scalar c = get(&scalars, cosine, blas_type(type).real), s = get(&scalars, sine, sine_type);    \
+    return apply(&scalars, type, n, x, x_step, y, y_step,                                          \
+                 (Scalar[]){c, {NULL, -s.value, s.imaginary}, s, c});                              \
   }
 
 ROT(Srot, float, CUDA_R_32F, float, float, CUDA_R_32F)
@@ -60,7 +71,8 @@ ROT(Zrot, cuDoubleComplex, CUDA_C_64F, double, cuDoubleComplex, CUDA_C_64F)
 ROT(Csrot, cuComplex, CUDA_C_32F, float, float, CUDA_R_32F)
 ROT(Zdrot, cuDoubleComplex, CUDA_C_64F, double, double, CUDA_R_64F)
 
-// The length takes the sign of the larger number, and `b` becomes one from which both c and s follow.
+// The length takes the sign of the larger number, and `b` becomes one from which both c and s
+// follow.
 static void make_real(Scalars *scalars, cudaDataType type, void *a, void *b, void *c, void *s) {
   double x = get(scalars, a, type).value, y = get(scalars, b, type).value;
   bool x_is_larger = fabs(x) > fabs(y);
@@ -84,15 +96,16 @@ static void make_complex(Scalars *scalars, cudaDataType type, void *a, void *b, 
   }
   double re = x.value / size, im = x.imaginary / size;
   put(scalars, a, type, re * length, im * length);
-  put(scalars, s, type, (re * y.value + im * y.imaginary) / length, (im * y.value - re * y.imaginary) / length);
+  put(scalars, s, type, (re * y.value + im * y.imaginary) / length,
+      (im * y.value - re * y.imaginary) / length);
 }
 
-#define ROTG(P, T, type, R, make) \
-  cublasStatus_t cublas##P##rotg(cublasHandle_t handle, T *a, T *b, R *c, T *s) { \
-    FORWARD(P##rotg, _v2, a, b, c, s) \
-    Scalars scalars = {handle}; \
-    make(&scalars, type, a, b, c, s); \
-    return scalars.status; \
+#define ROTG(P, T, type, R, make)                                                                  \
+  cublasStatus_t cublas##P##rotg(cublasHandle_t handle, T *a, T *b, R *c, T *s) {                  \
+    FORWARD(P##rotg, _v2, a, b, c, s)                                                              \
+    Scalars scalars = {handle};                                                                    \
+    make(&scalars, type, a, b, c, s);                                                              \
+    return scalars.status;                                                                         \
   }
 
 ROTG(S, float, CUDA_R_32F, float, make_real)
@@ -120,15 +133,18 @@ static Modified eliminate(double d1, double d2, double x, double y) {
   if (d1 < 0 || first + second <= 0) return (Modified){.form = FULL};
   if (first > fabs(second)) {
     double growth = 1 + second / first;
-    return (Modified){{d1 / growth, d2 / growth}, x * growth, {1, -y / x, d2 * y / (d1 * x), 1}, UNIT_DIAGONAL};
+    return (Modified){
+        {d1 / growth, d2 / growth}, x * growth, {1, -y / x, d2 * y / (d1 * x), 1}, UNIT_DIAGONAL};
   }
   double growth = 1 + first / second;
-  return (Modified){{d2 / growth, d1 / growth}, y * growth, {d1 * x / (d2 * y), -1, 1, x / y}, UNIT_ANTIDIAGONAL};
+  return (Modified){
+      {d2 / growth, d1 / growth}, y * growth, {d1 * x / (d2 * y), -1, 1, x / y}, UNIT_ANTIDIAGONAL};
 }
 
 // BLAS keeps each weight within 2^24 of one, by scaling its row.
 static void rescale(Modified *m, int row) {
-  for (double size; isfinite(size = fabs(m->weights[row])) && size != 0 && (size <= 0x1p-24 || size >= 0x1p24);) {
+  for (double size; isfinite(size = fabs(m->weights[row])) && size != 0 &&
+                    (size <= 0x1p-24 || size >= 0x1p24);) {
     double factor = size < 1 ? 0x1p-12 : 0x1p12;
     m->weights[row] /= factor * factor;
     m->h[row] *= factor, m->h[row + 2] *= factor;
@@ -137,29 +153,32 @@ static void rescale(Modified *m, int row) {
   }
 }
 
-#define MODIFIED(P, T, type) \
-  cublasStatus_t cublas##P##rotm(cublasHandle_t handle, int n, T *x, int x_step, T *y, int y_step, const T *given) { \
-    FORWARD(P##rotm, _v2, n, x, x_step, y, y_step, given) \
-    Scalars scalars = {handle}; \
-    double form = get(&scalars, given, type).value; \
-    if (scalars.status || form == IDENTITY) return scalars.status; \
-    Scalar h[] = {{NULL, 1}, {NULL, -1}, {NULL, 1}, {NULL, 1}}; \
-    for (int i = 0; i < 4; i++) \
-      if (!is_implied(form, i)) h[i] = get(&scalars, given + 1 + i, type); \
-    return apply(&scalars, type, n, x, x_step, y, y_step, h); \
-  } \
-  cublasStatus_t cublas##P##rotmg(cublasHandle_t handle, T *d1, T *d2, T *x, const T *y, T *made) { \
-    FORWARD(P##rotmg, _v2, d1, d2, x, y, made) \
-    Scalars scalars = {handle}; \
-    Modified m = eliminate(get(&scalars, d1, type).value, get(&scalars, d2, type).value, get(&scalars, x, type).value, get(&scalars, y, type).value); \
-    for (int row = 0; row < 2 && m.form != IDENTITY; row++) rescale(&m, row); \
-    put(&scalars, made, type, m.form, 0); \
-    put(&scalars, d1, type, m.weights[0], 0); \
-    put(&scalars, d2, type, m.weights[1], 0); \
-    put(&scalars, x, type, m.x, 0); \
-    for (int i = 0; i < 4 && !scalars.status; i++) \
-      if (!is_implied(m.form, i)) put(&scalars, made + 1 + i, type, m.h[i], 0); \
-    return scalars.status; \
+#define MODIFIED(P, T, type)                                                                       \
+  cublasStatus_t cublas##P##rotm(cublasHandle_t handle, int n, T *x, int x_step, T *y, int y_step, \
+                                 const T *given) {                                                 \
+    FORWARD(P##rotm, _v2, n, x, x_step, y, y_step, given)                                          \
+    Scalars scalars = {handle};                                                                    \
+    double form = get(&scalars, given, type).value;                                                \
+    if (scalars.status || form == IDENTITY) return scalars.status;                                 \
+    Scalar h[] = {{NULL, 1}, {NULL, -1}, {NULL, 1}, {NULL, 1}};                                    \
+    for (int i = 0; i < 4; i++)                                                                    \
+      if (!is_implied(form, i)) h[i] = get(&scalars, given + 1 + i, type);                         \
+    return apply(&scalars, type, n, x, x_step, y, y_step, h);                                      \
+  }                                                                                                \
+  cublasStatus_t cublas##P##rotmg(cublasHandle_t handle, T *d1, T *d2, T *x, const T *y,           \
+                                  T *made) {                                                       \
+    FORWARD(P##rotmg, _v2, d1, d2, x, y, made)                                                     \
+    Scalars scalars = {handle};                                                                    \
+    Modified m = eliminate(get(&scalars, d1, type).value, get(&scalars, d2, type).value,           \
+                           get(&scalars, x, type).value, get(&scalars, y, type).value);            \
+    for (int row = 0; row < 2 && m.form != IDENTITY; row++) rescale(&m, row);                      \
+    put(&scalars, made, type, m.form, 0);                                                          \
+    put(&scalars, d1, type, m.weights[0], 0);                                                      \
+    put(&scalars, d2, type, m.weights[1], 0);                                                      \
+    put(&scalars, x, type, m.x, 0);                                                                \
+    for (int i = 0; i < 4 && !scalars.status; i++)                                                 \
+      if (!is_implied(m.form, i)) put(&scalars, made + 1 + i, type, m.h[i], 0);                    \
+    return scalars.status;                                                                         \
   }
 
 MODIFIED(S, float, CUDA_R_32F)
