@@ -284,9 +284,10 @@ static bool find_stops(Plan *plan, IrBlockId id) {
   return again;
 }
 
-static void take_turns(Flow *flow, IrBlockId start, Spins spins, bool arms_meet) {
+static void take_turns(Flow *flow, const uint8_t *ahead, IrBlockId start, Spins spins,
+                       bool arms_meet) {
   uint32_t count = flow->fn->blocks.count;
-  Plan plan = {flow, look_ahead(flow), bitset_new(flow->arena, count), arms_meet,
+  Plan plan = {flow, ahead, bitset_new(flow->arena, count), arms_meet,
                bitset_new(flow->arena, count)};
   plan.has_spins = spins.count;
   VEC_EACH (spin, spins) bitset_add(plan.spins, spin->loop->header);
@@ -361,7 +362,7 @@ static void ensure_progress(Flow *flow) {
     IrBlockId start =
         choose_start(flow, spins.count ? MIN_OF(first, spins.items->loop->header) : first);
     if (fn->is_kernel) take_roll_before_calls(flow, start);
-    take_turns(flow, start, spins, at_warp != IR_NO_BLOCK);
+    take_turns(flow, ahead, start, spins, at_warp != IR_NO_BLOCK);
   }
   if (!fn->is_kernel) check_roll_at_barriers(flow);
 }
